@@ -3,20 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <limits>
 #include <ranges>
-#include <span>
 
 #include "benchmarks/build_info.hpp"
+#include "benchmarks/option_parser.hpp"
+#include "benchmarks/option_values.hpp"
 #include "benchmarks/presets.hpp"
 #include "benchmarks/process.hpp"
-#include "common/error.hpp"
 #include "common/formats/binary.hpp"
-#include "common/team.hpp"
 #include "common/text.hpp"
-#include "cpu/dispatch.hpp"
 
 namespace lanewarp {
 namespace {
@@ -48,66 +45,6 @@ constexpr const char* examples = R"(Examples:
 A LIST is comma-separated and replaces its axis in every sweep of the preset.
 Exit status: 0 done; 1 a wrong result or a failure while running; 2 a wrong call or bad input.)";
 
-[[noreturn]] void refuse(std::string_view text, const auto& valid) {
-  throw UsageError(fmt::format("'{}' is not known; valid: {}", text, fmt::join(valid, ", ")));
-}
-
-template <class Enum>
-Enum parse_name(std::string_view text) {
-  constexpr auto valid = names(Enum{});
-  const auto* found = std::ranges::find(valid, text);
-  if (found == valid.end()) refuse(text, valid);
-  return static_cast<Enum>(found - valid.begin());
-}
-
-std::string parse_variant(std::string_view text) {
-  const VariantInfo* known = find_variant(text);
-  if (known == nullptr) refuse(text, known_variants() | std::views::transform(&VariantInfo::name));
-  if (known->side == Side::gpu || known->role != Role::ours) return std::string(text);
-  const auto sets = cpu::instruction_sets();
-  const auto set = std::ranges::find(sets, text, &cpu::InstructionSet::name);
-  if (set != sets.end() && set->missing_feature.empty()) return std::string(text);
-  std::vector<std::string_view> valid{"auto"};
-  for (const auto& other : sets) {
-    if (other.missing_feature.empty()) valid.push_back(other.name);
-  }
-  throw UsageError(fmt::format("this CPU cannot run {}: it lacks {}; valid on it: {}", text,
-                               set != sets.end() ? set->missing_feature : text, fmt::join(valid, ", ")));
-}
-
-int parse_threads(std::string_view text) {
-  if (text == "all") return all_threads;
-  if (!to_finite(text) && text.find('^') == std::string_view::npos) {
-    throw UsageError(
-        fmt::format("'{}' is not known; valid: all, or a number from 1 to {}", text, team::max_threads));
-  }
-  return static_cast<int>(parse_count(text, team::max_threads));
-}
-
-std::uint64_t parse_whole(std::string_view text, std::uint64_t most) {
-  const auto value = to_unsigned(text);
-  if (!value || *value > most)
-    throw UsageError(fmt::format("'{}' is not a whole number from 0 to {}", text, most));
-  return *value;
-}
-
-/// By its name, or as itself.
-char parse_character(std::string_view text, std::span<const std::pair<std::string_view, char>> valid) {
-  for (const auto& [name, character] : valid) {
-    if (text == name || text == std::string_view(&character, 1)) return character;
-  }
-  refuse(text, valid | std::views::keys);
-}
-
-/// `ROLE=FILE`, unless the whole names a file.
-Input parse_input(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  std::error_code unreadable;
-  if (equals == std::string::npos || text.find('/') < equals || std::filesystem::exists(text, unreadable))
-    return {"", text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
 /// The call as the result file records it: it must hold no path of this machine.
 std::string without_folders(std::string line, const std::vector<std::string>& arguments) {
   std::string_view previous;
@@ -130,250 +67,186 @@ std::string without_folders(std::string line, const std::vector<std::string>& ar
   return line;
 }
 
-class Parser {
- public:
-  explicit Parser(const Registry& registry) : registry_(registry) {
-    app_.footer(examples);
-    app_.get_formatter()->enable_description_formatting(false);
-    app_.get_formatter()->enable_footer_formatting(false);
-    app_.set_version_flag("--version",
-                          fmt::format("lanewarp {} ({})", build_info().version, build_info().commit));
-    app_.allow_extras();
-    add_case_options();
-    add_input_options();
-    add_run_options();
-    add_google_benchmark_options();
-    add_workload_options();
-  }
+/// Appends what `parse` makes of a text.
+template <class T>
+OptionParser::Take into(std::vector<T>& values, auto parse) {
+  return [&values, parse](const std::string& text) { values.push_back(parse(text)); };
+}
 
-  std::optional<Options> parse(std::vector<std::string> arguments) {
-    options_.command_line = without_folders(registry_.command, arguments);
-    if (!arguments.empty() && !arguments.front().starts_with('-')) {
-      const auto* command = std::ranges::find(commands_, arguments.front());
-      if (command == commands_.end()) {
-        throw UsageError(fmt::format("'{}' is not a command; valid: {}, {}", arguments.front(),
-                                     fmt::join(commands_, ", "), fmt::join(python_commands, ", ")));
-      }
-      options_.command = parse_name<Command>(*command);
-      arguments.erase(arguments.begin());
+/// Appends a count, or a doubling range of them.
+template <class T>
+OptionParser::Take counts_into(std::vector<T>& values) {
+  return [&values](const std::string& text) {
+    const std::size_t most = std::min<std::size_t>(max_count, std::numeric_limits<T>::max());
+    for (const std::size_t count : parse_counts(text, most)) values.push_back(static_cast<T>(count));
+  };
+}
+
+std::string listed(auto&& items) { return fmt::format("{}", fmt::join(items, ", ")); }
+
+template <class Enum>
+void add_named_list(OptionParser& parser, const std::string& name, std::vector<Enum>& values) {
+  parser.list(name, listed(names(Enum{})), into(values, parse_name<Enum>));
+}
+
+void add_case_options(OptionParser& parser, Selection& chosen, const Registry& registry) {
+  parser.begin_group("Cases");
+  parser.value(
+      "--preset", "NAME", "quick (a minute; the default), full (up to 8 minutes) or claims",
+      [&](const std::string& text) { chosen.preset = preset_names[require_one_of(text, preset_names)]; });
+  parser.list("--workload", listed(registry.offered_names()), [&](const std::string& text) {
+    require_one_of(text, registry.offered_names());
+    chosen.workloads.push_back(registry.find_workload(text));
+  });
+  add_named_list(parser, "--side", chosen.sides);
+  parser.list("--variant", listed(known_variants() | std::views::transform(&VariantInfo::name)),
+              into(chosen.variants, parse_variant));
+  add_named_list(parser, "--type", chosen.types);
+  parser.list("--size", "elements: 1000003, 1e6, 2^20, 64M, or the doubling range 2^10:2^28",
+              counts_into(chosen.sizes));
+  parser.list("--threads", "numbers, or all", into(chosen.threads, parse_threads));
+  add_named_list(parser, "--cache", chosen.caches);
+  add_named_list(parser, "--scope", chosen.scopes);
+  add_named_list(parser, "--transfer", chosen.transfers);
+  parser.list("--block", "threads in a GPU block; numbers or doubling ranges", counts_into(chosen.blocks));
+  parser.list("--grid", "blocks in the grid of the strided variant", counts_into(chosen.grids));
+}
+
+void add_input_options(OptionParser& parser, Options& options) {
+  parser.begin_group("Your own data");
+  Selection& chosen = options.selection;
+  parser.value("--input", "[ROLE=]FILE",
+               "an array: .npy, .mtx, text or CSV, raw binary, or Spatter's JSON; repeatable",
+               into(chosen.inputs, parse_input));
+  parser.value("--column", "[ROLE=]COLUMN", "of a table: its name, or its number from 1; repeatable",
+               [&](const std::string& text) { chosen.columns.push_back(text); });
+  parser.value("--index-base", "0|1", "what a file's indices count from (default 0)",
+               [&](const std::string& text) { chosen.index_base = static_cast<int>(parse_whole(text, 1)); });
+  parser.value(
+      "--delimiter", "NAME", "of a table, where it cannot be told: " + listed(delimiters | std::views::keys),
+      [&](const std::string& text) { chosen.reading.delimiter = parse_character(text, delimiters); });
+  parser.value("--decimal", "NAME", "likewise: point or comma", [&](const std::string& text) {
+    constexpr std::array<std::pair<std::string_view, char>, 2> marks{{{"point", '.'}, {"comma", ','}}};
+    chosen.reading.decimal = parse_character(text, marks);
+  });
+  parser.value("--skip-lines", "N", "likewise: the lines above the values",
+               [&](const std::string& text) { chosen.reading.skip_lines = parse_whole(text, 1000); });
+  parser.value("--raw-type", "[ROLE=]NAME", "of a raw file, in place of --type: " + listed(raw_types),
+               [&](const std::string& text) {
+                 const std::size_t start = text.find('=') + 1;
+                 require_one_of(text.substr(start), raw_types);
+                 chosen.raw_types[text.substr(0, start == 0 ? 0 : start - 1)] = text.substr(start);
+               });
+  parser.flag("--json", "the same as --benchmark_format=json", [&] { options.format = Format::json; });
+}
+
+void add_run_options(OptionParser& parser, Options& options) {
+  parser.begin_group("The run");
+  for (const char* name : {"--out", "--benchmark_out"}) {
+    parser.value(name, "FILE", "the result file; gzipped if it ends in .gz", [&](const std::string& text) {
+      if (text.empty()) throw UsageError("the file's name is empty");
+      options.out = text;
+    });
+  }
+  parser.value("--label", "TEXT", "names the run in charts and tables",
+               [&](const std::string& text) { options.label = text; });
+  parser.value("--device", "N", "which GPU (default 0)", [&](const std::string& text) {
+    options.device = static_cast<int>(parse_whole(text, std::numeric_limits<int>::max()));
+  });
+  parser.value("--seed", "N", "of the generated data (default 1)", [&](const std::string& text) {
+    options.seed = parse_whole(text, std::numeric_limits<std::uint64_t>::max());
+  });
+  parser.value("--time-limit", "SECONDS", "drop the largest sizes to stay within it; 0 for none",
+               [&](const std::string& text) { options.time_limit = parse_number(text, 0, 1e9); });
+}
+
+void add_google_benchmark_options(OptionParser& parser, Options& options) {
+  parser.begin_group("As in Google Benchmark");
+  parser.value("--benchmark_filter", "REGEX", "only names that match; with a leading -, that do not",
+               [&](const std::string& text) { options.selection.filter = text; });
+  parser.value("--benchmark_repetitions", "N", "under 6 there is no interval", [&](const std::string& text) {
+    options.repetitions = static_cast<int>(parse_count(text, 100'000));
+  });
+  parser.value("--benchmark_min_time", "TIME", "of one repetition: 0.1s, or 20x for that many calls",
+               [&](const std::string& text) {
+                 const std::string number = text.substr(0, text.size() - 1);
+                 if (text.ends_with('x')) {
+                   options.calls = static_cast<std::int64_t>(parse_count(number, 1'000'000'000));
+                 } else {
+                   options.min_seconds = parse_number(text.ends_with('s') ? number : text, 0, 3600);
+                 }
+               });
+  parser.value("--benchmark_format", "NAME", "of standard output: console, json or csv",
+               [&](const std::string& text) { options.format = parse_name<Format>(text); });
+  parser.value("--benchmark_out_format", "NAME", "json",
+               [](const std::string& text) { require_one_of(text, std::array{"json"}); });
+  parser.flag("--benchmark_list_tests", "the same as list", [&] { options.command = Command::list; });
+  parser.flag("--benchmark_dry_run", "one call of each case", [&] { options.dry_run = true; });
+}
+
+void add_axis_options(OptionParser& parser, Selection& chosen, const Registry& registry) {
+  parser.begin_group("Workloads' own axes");
+  std::map<std::string, OptionParser::Take> axes;
+  for (const Workload* workload : registry.offered_workloads()) {
+    for (const Axis& axis : workload->definition().axes) {
+      const auto take = [&](const std::string& text) {
+        chosen.axes[axis.name].push_back(axis.canonical(text));
+      };
+      // A loop's axis may have the name of an option; then only --axis reaches it.
+      if (!axes.emplace(axis.name, take).second || parser.has("--" + axis.name)) continue;
+      parser.list("--" + axis.name,
+                  fmt::format("{}: {} (default {})", workload->name(), axis.help, axis.fallback), take);
     }
-    if (options_.command == Command::verify) options_.selection.preset = "verify";
-    std::ranges::reverse(arguments);  // as CLI11 takes them
-    try {
-      app_.parse(arguments);
-    } catch (const CLI::Success& done) {
-      app_.exit(done);
-      return std::nullopt;
-    } catch (const CLI::ParseError& error) {
-      throw UsageError(error.what());
-    }
-    for (const std::string& word : app_.remaining()) {
-      if (options_.command != Command::inspect || word.starts_with('-'))
-        throw UsageError(fmt::format("'{}' is not an option; valid: {}", word, fmt::join(names_, ", ")));
-      options_.selection.inputs.push_back(parse_input(word));
-    }
-    const Selection& chosen = options_.selection;
-    if (chosen.inputs.empty() && options_.command == Command::inspect)
-      throw UsageError("inspect needs a file");
-    if (chosen.inputs.empty() && (!chosen.columns.empty() || chosen.index_base))
-      throw UsageError("--column and --index-base need an input file");
-    if (lists_tests_) options_.command = Command::list;
-    return options_;
   }
+  parser.value("--axis", "NAME=LIST", "any of the above", [axes](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    const auto found = axes.find(text.substr(0, equals));
+    if (found == axes.end()) refuse_unknown(text.substr(0, equals), axes | std::views::keys);
+    if (equals == std::string::npos) throw UsageError(fmt::format("write {}=LIST", text));
+    for (const std::string& item : split(text.substr(equals + 1), ',')) found->second(item);
+  });
+}
 
- private:
-  /// `take` gets each value as it was typed. An error is given the option's name.
-  void value(const std::string& name, const char* kind, const std::string& help,
-             std::function<void(const std::string&)> take) {
-    const auto take_all = [name, take = std::move(take)](const std::vector<std::string>& values) {
-      try {
-        for (const std::string& text : values) take(text);
-      } catch (const UsageError& error) {
-        throw UsageError(fmt::format("{}: {}", name, error.what()));
-      }
-    };
-    // CLI11 would split "[a,b]" into a list, which a regular expression or a file's name may look like.
-    app_.add_option(
-            name, [take_all](const CLI::results_t& values) { return take_all(values), true; }, help)
-        ->type_name(kind)
-        ->take_all()
-        ->group(group_);
-    names_.push_back(name);
+/// Removes it from the front of `arguments`, if it is there.
+Command take_command(std::vector<std::string>& arguments) {
+  if (arguments.empty() || arguments.front().starts_with('-')) return Command::bench;
+  const std::string word = arguments.front();
+  if (std::ranges::count(names(Command{}), word) == 0) {
+    throw UsageError(fmt::format("'{}' is not a command; valid: {}, {}", word, listed(names(Command{})),
+                                 listed(python_commands)));
   }
-
-  template <class T, class Parse>
-  void list(const std::string& name, const std::string& help, std::vector<T>& into, const Parse& parse_one) {
-    value(name, "LIST", help, [&into, parse_one = std::decay_t<Parse>(parse_one)](const std::string& text) {
-      for (const std::string& item : split(text, ',')) into.push_back(parse_one(item));
-    });
-  }
-
-  template <class Enum>
-  void named_list(const std::string& name, std::vector<Enum>& into) {
-    list(name, fmt::format("{}", fmt::join(names(Enum{}), ", ")), into, parse_name<Enum>);
-  }
-
-  template <class T>
-  void count_list(const std::string& name, const std::string& help, std::vector<T>& into) {
-    value(name, "LIST", help, [&into](const std::string& text) {
-      for (const std::string& item : split(text, ',')) {
-        for (const std::size_t count :
-             parse_counts(item, std::min<std::size_t>(max_count, std::numeric_limits<T>::max()))) {
-          into.push_back(static_cast<T>(count));
-        }
-      }
-    });
-  }
-
-  void add_case_options() {
-    group_ = "Cases";
-    Selection& chosen = options_.selection;
-    std::vector<std::string> workloads;
-    for (const Workload* workload : registry_.offered_workloads()) workloads.push_back(workload->name());
-    value("--preset", "NAME", "quick (a minute; the default), full (up to 8 minutes) or claims",
-          [&](const std::string& text) {
-            if (std::ranges::find(preset_names, text) == preset_names.end()) refuse(text, preset_names);
-            chosen.preset = text;
-          });
-    list("--workload", fmt::format("{}", fmt::join(workloads, ", ")), chosen.workloads,
-         [this, workloads](const std::string& text) {
-           if (std::ranges::find(workloads, text) == workloads.end()) refuse(text, workloads);
-           return registry_.find_workload(text);
-         });
-    named_list("--side", chosen.sides);
-    list("--variant",
-         fmt::format("{}", fmt::join(known_variants() | std::views::transform(&VariantInfo::name), ", ")),
-         chosen.variants, parse_variant);
-    named_list("--type", chosen.types);
-    count_list("--size", "elements: 1000003, 1e6, 2^20, 64M, or the doubling range 2^10:2^28", chosen.sizes);
-    list("--threads", "numbers, or all", chosen.threads, parse_threads);
-    named_list("--cache", chosen.caches);
-    named_list("--scope", chosen.scopes);
-    named_list("--transfer", chosen.transfers);
-    count_list("--block", "threads in a GPU block; numbers or doubling ranges", chosen.blocks);
-    count_list("--grid", "blocks in the grid of the strided variant", chosen.grids);
-  }
-
-  void add_input_options() {
-    group_ = "Your own data";
-    Selection& chosen = options_.selection;
-    value("--input", "[ROLE=]FILE",
-          "an array: .npy, .mtx, text or CSV, raw binary, or Spatter's JSON; repeatable",
-          [&](const std::string& text) { chosen.inputs.push_back(parse_input(text)); });
-    value("--column", "[ROLE=]COLUMN", "of a table: its name, or its number from 1; repeatable",
-          [&](const std::string& text) { chosen.columns.push_back(text); });
-    value("--index-base", "0|1", "what a file's indices count from (default 0)",
-          [&](const std::string& text) { chosen.index_base = static_cast<int>(parse_whole(text, 1)); });
-    value("--delimiter", "NAME",
-          fmt::format("of a table, where it cannot be told: {}",
-                      fmt::join(delimiters | std::views::keys, ", ")),
-          [&](const std::string& text) { chosen.reading.delimiter = parse_character(text, delimiters); });
-    value("--decimal", "NAME", "likewise: point or comma", [&](const std::string& text) {
-      constexpr std::array<std::pair<std::string_view, char>, 2> marks{{{"point", '.'}, {"comma", ','}}};
-      chosen.reading.decimal = parse_character(text, marks);
-    });
-    value("--skip-lines", "N", "likewise: the lines above the values",
-          [&](const std::string& text) { chosen.reading.skip_lines = parse_whole(text, 1000); });
-    value("--raw-type", "[ROLE=]NAME",
-          fmt::format("of a raw file, in place of --type: {}", fmt::join(raw_types, ", ")),
-          [&](const std::string& text) {
-            const std::size_t start = text.find('=') + 1;
-            if (std::ranges::count(raw_types, text.substr(start)) == 0) refuse(text.substr(start), raw_types);
-            chosen.raw_types[text.substr(0, start == 0 ? 0 : start - 1)] = text.substr(start);
-          });
-    app_.add_flag_callback(
-            names_.emplace_back("--json"), [this] { options_.format = Format::json; },
-            "the same as --benchmark_format=json")
-        ->group(group_);
-  }
-
-  void add_workload_options() {
-    group_ = "Workloads' own axes";
-    std::map<std::string, const Axis*> axes;
-    const auto take = [this](const Axis& axis, const std::string& text) {
-      for (const std::string& item : split(text, ','))
-        options_.selection.axes[axis.name].push_back(axis.canonical(item));
-    };
-    for (const Workload* workload : registry_.offered_workloads()) {
-      for (const Axis& axis : workload->definition().axes) {
-        // A loop's axis may have the name of an option; then only --axis reaches it.
-        if (!axes.emplace(axis.name, &axis).second || app_.get_option_no_throw("--" + axis.name) != nullptr)
-          continue;
-        value("--" + axis.name, "LIST",
-              fmt::format("{}: {} (default {})", workload->name(), axis.help, axis.fallback),
-              [take, &axis](const std::string& text) { take(axis, text); });
-      }
-    }
-    value("--axis", "NAME=LIST", "any of the above", [take, axes](const std::string& text) {
-      const std::size_t equals = text.find('=');
-      const auto found = axes.find(text.substr(0, equals));
-      if (found == axes.end()) refuse(text.substr(0, equals), axes | std::views::keys);
-      if (equals == std::string::npos) throw UsageError(fmt::format("write {}=LIST", text));
-      take(*found->second, text.substr(equals + 1));
-    });
-  }
-
-  void add_run_options() {
-    group_ = "The run";
-    for (const char* name : {"--out", "--benchmark_out"}) {
-      value(name, "FILE", "the result file; gzipped if it ends in .gz", [this](const std::string& text) {
-        if (text.empty()) throw UsageError("the file's name is empty");
-        options_.out = text;
-      });
-    }
-    value("--label", "TEXT", "names the run in charts and tables",
-          [this](const std::string& text) { options_.label = text; });
-    value("--device", "N", "which GPU (default 0)", [this](const std::string& text) {
-      options_.device = static_cast<int>(parse_whole(text, std::numeric_limits<int>::max()));
-    });
-    value("--seed", "N", "of the generated data (default 1)", [this](const std::string& text) {
-      options_.seed = parse_whole(text, std::numeric_limits<std::uint64_t>::max());
-    });
-    value("--time-limit", "SECONDS", "drop the largest sizes to stay within it; 0 for none",
-          [this](const std::string& text) { options_.time_limit = parse_number(text, 0, 1e9); });
-  }
-
-  void add_google_benchmark_options() {
-    group_ = "As in Google Benchmark";
-    value("--benchmark_filter", "REGEX", "only names that match; with a leading -, that do not",
-          [this](const std::string& text) { options_.selection.filter = text; });
-    value("--benchmark_repetitions", "N", "under 6 there is no interval", [this](const std::string& text) {
-      options_.repetitions = static_cast<int>(parse_count(text, 100'000));
-    });
-    value("--benchmark_min_time", "TIME", "of one repetition: 0.1s, or 20x for that many calls",
-          [this](const std::string& text) {
-            if (text.ends_with('x')) {
-              options_.calls =
-                  static_cast<std::int64_t>(parse_count(text.substr(0, text.size() - 1), 1'000'000'000));
-            } else {
-              options_.min_seconds =
-                  parse_number(text.ends_with('s') ? text.substr(0, text.size() - 1) : text, 0, 3600);
-            }
-          });
-    value("--benchmark_format", "NAME", "of standard output: console, json or csv",
-          [this](const std::string& text) { options_.format = parse_name<Format>(text); });
-    value("--benchmark_out_format", "NAME", "json", [](const std::string& text) {
-      if (text != "json") refuse(text, std::array{"json"});
-    });
-    app_.add_flag(names_.emplace_back("--benchmark_list_tests"), lists_tests_, "the same as list")
-        ->group(group_);
-    app_.add_flag(names_.emplace_back("--benchmark_dry_run"), options_.dry_run, "one call of each case")
-        ->group(group_);
-  }
-
-  static constexpr auto commands_ = names(Command{});
-  const Registry& registry_;
-  CLI::App app_{introduction, "lanewarp"};
-  Options options_;
-  bool lists_tests_ = false;
-  std::string group_;
-  std::vector<std::string> names_;
-};
+  arguments.erase(arguments.begin());
+  return parse_name<Command>(word);
+}
 
 }  // namespace
 
 std::optional<Options> parse_command_line(std::vector<std::string> arguments, const Registry& registry) {
-  return Parser(registry).parse(std::move(arguments));
+  Options options{.command_line = without_folders(registry.command, arguments)};
+  Selection& chosen = options.selection;
+  options.command = take_command(arguments);
+  const bool inspects = options.command == Command::inspect;
+  if (options.command == Command::verify) chosen.preset = "verify";
+
+  OptionParser parser(introduction, examples,
+                      fmt::format("lanewarp {} ({})", build_info().version, build_info().commit));
+  add_case_options(parser, chosen, registry);
+  add_input_options(parser, options);
+  add_run_options(parser, options);
+  add_google_benchmark_options(parser, options);
+  add_axis_options(parser, chosen, registry);
+  const auto words = parser.parse(std::move(arguments));
+  if (!words) return std::nullopt;
+
+  for (const std::string& word : *words) {
+    if (!inspects || word.starts_with('-'))
+      throw UsageError(fmt::format("'{}' is not an option; valid: {}", word, listed(parser.names())));
+    chosen.inputs.push_back(parse_input(word));
+  }
+  if (chosen.inputs.empty() && inspects) throw UsageError("inspect needs a file");
+  if (chosen.inputs.empty() && (!chosen.columns.empty() || chosen.index_base))
+    throw UsageError("--column and --index-base need an input file");
+  return options;
 }
 
 }  // namespace lanewarp

@@ -47,6 +47,8 @@ harness_library = static_library(
   'limits.cpp',
   'machine.cpp',
   'measure.cpp',
+  'option_parser.cpp',
+  'option_values.cpp',
   'output_file.cpp',
   'plan.cpp',
   'presets.cpp',

@@ -251,13 +251,11 @@ Plan make_plan(const Selection& selection, const Registry& registry, const Machi
         [&](const gpu::Observer& observer) { return matches(fmt::format("claim/{}/", observer.claim)); });
   }
   if (plan.groups.empty() && plan.observers.empty()) {
-    std::vector<std::string> workloads;
-    for (const Workload* workload : registry.offered_workloads()) workloads.push_back(workload->name());
     throw UsageError(
         fmt::format("--benchmark_filter: '{}' matches no case{}; valid names start with {} or probe, as in "
                     "{} (list prints them all)",
                     selection.filter, machine.device ? "" : fmt::format(" (no GPU: {})", machine.why_no_gpu),
-                    fmt::join(workloads, ", "), example));
+                    fmt::join(registry.offered_names(), ", "), example));
   }
   return plan;
 }

@@ -68,6 +68,12 @@ std::vector<const Workload*> Registry::offered_workloads() const {
   return offered;
 }
 
+std::vector<std::string> Registry::offered_names() const {
+  std::vector<std::string> offered;
+  for (const Workload* workload : offered_workloads()) offered.push_back(workload->name());
+  return offered;
+}
+
 std::vector<const Workload*> Registry::default_workloads() const {
   std::vector<const Workload*> chosen = offered_workloads();
   if (has_loops()) std::erase_if(chosen, [](const Workload* workload) { return !workload->is_loop(); });

@@ -56,6 +56,7 @@ struct Registry {
 
   /// Those that are not internal.
   std::vector<const Workload*> offered_workloads() const;
+  std::vector<std::string> offered_names() const;
 
   /// What runs without `--workload`: the users' loops if there are any, or else all that are offered.
   std::vector<const Workload*> default_workloads() const;

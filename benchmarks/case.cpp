@@ -12,6 +12,8 @@
 
 namespace lanewarp {
 
+std::string group_name(const Problem& problem) { return problem.workload->name() + "/" + problem.name(); }
+
 std::string Case::name() const {
   std::string text = claim.empty() ? "" : fmt::format("claim/{}/", claim);
   text += fmt::format("{}/{}/{}/{}", problem.workload->name(), name_of(side), variant, problem.name());
@@ -77,8 +79,7 @@ std::vector<Group> group_cases(std::vector<Case> cases) {
   std::map<std::string, std::size_t> group_of;
   std::map<std::string, std::size_t> place_of;
   for (Case& one : cases) {
-    const auto group =
-        group_of.emplace(one.problem.workload->name() + "/" + one.problem.name(), groups.size());
+    const auto group = group_of.emplace(group_name(one.problem), groups.size());
     if (group.second) groups.push_back({one.problem, {}});
     std::vector<Case>& members = groups[group.first->second].cases;
     if (const auto place = place_of.emplace(one.name(), members.size()); place.second) {

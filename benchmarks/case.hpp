@@ -12,6 +12,9 @@ namespace lanewarp {
 /// As a number of threads.
 inline constexpr int all_threads = 0;
 
+/// `WORKLOAD/TYPE/n:N` and the workload's axes: the same for the cases that share one input.
+std::string group_name(const Problem& problem);
+
 /// One thing that is checked and timed.
 struct Case {
   Problem problem;

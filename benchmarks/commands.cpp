@@ -91,8 +91,7 @@ int run_command(const std::vector<std::string>& arguments, const Registry& regis
   if (wants_gpu && !machine.device) say("the GPU is left out: " + machine.why_no_gpu);
   for (const std::string& note : plan.notes) say(note);
   for (const std::string& warning : plan.warnings) say("warning: " + warning);
-  for (const Omission& omission : plan.omitted)
-    say(fmt::format("left out {}: {}", omission.name, omission.reason));
+  for (const Omission& omission : plan.omitted) say_left_out(omission);
 
   if (options->command == Command::verify) return run_checks(*options, plan, machine);
   if (options->command == Command::bench)

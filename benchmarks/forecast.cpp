@@ -33,9 +33,10 @@ double bytes_of(const Group& group, const Method& method) {
 double Forecast::least_seconds(const Group& group) const {
   constexpr double with_warm_up = 1.4;
   double samples = 0;
-  for (const Case& one : group.cases)
-    samples +=
-        method_.repetitions + (one.ways.size() > 1 ? 3.0 * static_cast<double>(one.ways.size()) : 0) + 1;
+  for (const Case& one : group.cases) {
+    const std::size_t trials = one.ways.size() > 1 ? way_trials * one.ways.size() : 0;
+    samples += method_.repetitions + static_cast<double>(trials) + 1;
+  }
   return samples * method_.min_seconds * with_warm_up;
 }
 

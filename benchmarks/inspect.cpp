@@ -106,8 +106,7 @@ void inspect(const Options& options, const Registry& registry, const Machine& ma
   }
   if (options.format == Format::json) fmt::print("{}\n", to_text(entries, 2));
   for (const std::string& warning : inputs.warnings) say("warning: " + warning);
-  for (const Omission& omission : inputs.omitted)
-    say(fmt::format("left out {}: {}", omission.name, omission.reason));
+  for (const Omission& omission : inputs.omitted) say_left_out(omission);
 }
 
 }  // namespace lanewarp

@@ -21,7 +21,6 @@ constexpr std::size_t sector_bytes = 32;
 /// A call this long needs no warming up: it sweeps the caches and wakes the clocks by itself.
 constexpr double long_call_seconds = 0.02;
 
-constexpr int way_trials = 3;
 constexpr std::int64_t max_calls = 1'000'000'000;
 
 double median_of(std::vector<double> values) {

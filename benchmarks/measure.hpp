@@ -12,6 +12,9 @@
 
 namespace lanewarp {
 
+/// How often each of several ways is timed before the fastest is chosen.
+inline constexpr int way_trials = 3;
+
 struct Method {
   std::uint64_t seed = 1;
   int repetitions = 0;  ///< with none, the cases are only checked

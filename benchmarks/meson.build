@@ -49,6 +49,7 @@ harness_library = static_library(
   'measure.cpp',
   'option_parser.cpp',
   'option_values.cpp',
+  'options.cpp',
   'output_file.cpp',
   'plan.cpp',
   'presets.cpp',

@@ -51,11 +51,14 @@ Sweep replaced(Sweep sweep, const Selection& selection) {
   return sweep;
 }
 
+std::vector<const Workload*> selected_workloads(const Selection& selection, const Registry& registry) {
+  return selection.workloads.empty() ? registry.default_workloads() : selection.workloads;
+}
+
 /// The workloads to run, each with the user's arrays if there are any.
 std::vector<Subject> choose_subjects(const Selection& selection, const Registry& registry,
                                      const Machine& machine, Plan& plan) {
-  const std::vector<const Workload*> workloads =
-      selection.workloads.empty() ? registry.default_workloads() : selection.workloads;
+  const std::vector<const Workload*> workloads = selected_workloads(selection, registry);
   std::vector<Subject> subjects;
   if (selection.inputs.empty()) {
     for (const Workload* workload : workloads) subjects.push_back({workload});
@@ -118,7 +121,7 @@ std::vector<Case> fit_to_memory(std::vector<Case> cases, const Machine& machine,
                                 Plan& plan) {
   std::vector<Case> fitting;
   for (Group& group : group_cases(std::move(cases))) {
-    const std::string name = group.problem.workload->name() + "/" + group.problem.name();
+    const std::string name = group_name(group.problem);
     if (const std::string why = lack_of_memory(group, machine, plan.input_bytes); !why.empty()) {
       if (sizes_given) throw UsageError(fmt::format("{} is {}", name, why));
       std::erase_if(group.cases, [](const Case& one) { return one.side == Side::gpu; });
@@ -158,8 +161,7 @@ std::function<bool(const std::string&)> make_filter(std::string text) {
         fmt::format("--variant {} needs a GPU: {}", fmt::join(selection.variants, ","), machine.why_no_gpu));
   }
   std::vector<std::string> offers;
-  for (const Workload* workload :
-       selection.workloads.empty() ? registry.default_workloads() : selection.workloads) {
+  for (const Workload* workload : selected_workloads(selection, registry)) {
     std::vector<std::string_view> variants;
     for (const VariantInfo& variant : known_variants()) {
       const bool present = selection.includes(variant.side) && (variant.side == Side::cpu || machine.device);
@@ -197,16 +199,6 @@ std::vector<Case> selected_cases(const Selection& selection, const Registry& reg
 }
 
 }  // namespace
-
-bool Selection::includes(Side side) const {
-  return sides.empty() || std::ranges::find(sides, side) != sides.end();
-}
-
-bool Selection::replaces_an_axis() const {
-  return !(workloads.empty() && variants.empty() && types.empty() && sizes.empty() && threads.empty() &&
-           caches.empty() && scopes.empty() && transfers.empty() && blocks.empty() && grids.empty() &&
-           axes.empty() && inputs.empty());
-}
 
 std::size_t Plan::case_count() const {
   std::size_t count = 0;

@@ -27,6 +27,10 @@ void print_error(const std::string& text) { static_cast<void>(std::fputs(text.c_
 
 void say(std::string_view message) { print_error(fmt::format("lanewarp: {}\n", printable(message))); }
 
+void say_left_out(const Omission& omission) {
+  say(fmt::format("left out {}: {}", omission.name, omission.reason));
+}
+
 Progress::Progress(std::size_t total) : total_(total), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Progress::begin(std::size_t done, std::string doing, double seconds_left) {

@@ -6,11 +6,13 @@
 #include <string_view>
 
 #include "common/clock.hpp"
+#include "common/source.hpp"
 
 namespace lanewarp {
 
 /// One line that starts with the program's name.
 void say(std::string_view message);
+void say_left_out(const Omission& omission);
 
 /// On a terminal one line that rewrites itself; elsewhere a plain line every few seconds.
 class Progress {

@@ -16,10 +16,6 @@
 namespace lanewarp {
 namespace {
 
-std::string name_of(const Group& group) {
-  return group.problem.workload->name() + "/" + group.problem.name();
-}
-
 /// Measures the groups in order, with progress. A group that would pass the time limit is left out, and so is
 /// a case that has grown too slow.
 class Runner {
@@ -45,10 +41,10 @@ class Runner {
           time_limit_ > 0 ? time_limit_ - clock_.seconds() : std::numeric_limits<double>::max();
       const Group group = without_slow_cases(left.front());
       if (done > 0 && forecast_.seconds(group) > remaining) {
-        omit({name_of(group),
+        omit({group_name(group.problem),
               fmt::format("it would pass the time limit of {:g} s; --time-limit 0 lifts it", time_limit_)});
       } else if (!group.cases.empty()) {
-        progress_.begin(done, name_of(group), std::min(remaining, forecast_.seconds(left)));
+        progress_.begin(done, group_name(group.problem), std::min(remaining, forecast_.seconds(left)));
         run_group(group);
       }
       done += left.front().cases.size();
@@ -59,12 +55,9 @@ class Runner {
   void clear_progress() { progress_.clear(); }
 
  private:
-  void tell(std::string_view message) {
-    progress_.clear();
-    say(message);
-  }
   void omit(const Omission& omission) {
-    tell(fmt::format("left out {}: {}", omission.name, omission.reason));
+    progress_.clear();
+    say_left_out(omission);
     on_omission(omission);
   }
 
@@ -87,7 +80,7 @@ class Runner {
     for (const Outcome& outcome : outcomes) {
       if (!outcome.skipped.empty()) omit({outcome.subject->name(), outcome.skipped});
       if (!outcome.fault.empty())
-        tell(fmt::format("WRONG RESULT from {}: {}", outcome.subject->name(), outcome.fault));
+        say(fmt::format("WRONG RESULT from {}: {}", outcome.subject->name(), outcome.fault));
       right += outcome.stands() ? 1 : 0;
       wrong += outcome.fault.empty() ? 0 : 1;
     }

@@ -11,7 +11,6 @@
 #include "common/error.hpp"
 #include "common/formats/spatter_pattern.hpp"
 #include "common/random.hpp"
-
 #include "common/text.hpp"
 
 namespace lanewarp {

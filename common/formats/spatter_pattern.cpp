@@ -18,7 +18,7 @@ using Fields = std::vector<std::string>;
 
 std::uint64_t number(std::string_view text) {
   if (const auto value = to_unsigned(text)) return *value;
-  throw UsageError(fmt::format("'{}' is not a whole number of 0 or more", text.substr(0, 40)));
+  throw UsageError(fmt::format("'{}' is not a whole number of 0 or more", excerpt(text)));
 }
 
 std::vector<std::uint64_t> numbers(std::string_view list) {
@@ -111,8 +111,8 @@ SpatterPattern parse_spatter_pattern(std::string_view text) {
   if (kind == "ms1") return mostly_stride_one(fields);
   if (kind == "laplacian") return laplacian(fields);
   if (fields.size() == 1) return {.offsets = numbers(text), .delta = std::nullopt};
-  throw UsageError(fmt::format("'{}' is not a kind of pattern; valid: UNIFORM, MS1, LAPLACIAN",
-                               fields.front().substr(0, 40)));
+  throw UsageError(
+      fmt::format("'{}' is not a kind of pattern; valid: UNIFORM, MS1, LAPLACIAN", excerpt(fields.front())));
 }
 
 }  // namespace lanewarp

@@ -10,7 +10,6 @@
 #include "common/formats/cells.hpp"
 #include "common/formats/layout.hpp"
 #include "common/formats/rows.hpp"
-
 #include "common/formats/values.hpp"
 #include "common/text.hpp"
 

@@ -4,6 +4,7 @@ common_sources = files(
   'formats/bytes.cpp',
   'formats/cells.cpp',
   'formats/delimiter.cpp',
+  'formats/doubts.cpp',
   'formats/layout.cpp',
   'formats/lines.cpp',
   'formats/matrix_market.cpp',

@@ -8,6 +8,7 @@
 #include "common/error.hpp"
 #include "common/formats/cells.hpp"
 #include "common/formats/delimiter.hpp"
+#include "common/formats/doubts.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -58,7 +59,7 @@ class Finder {
         .width = std::max({sample_.width, header_ ? rows_[*header_].cells.size() : 0, least_width(first)}),
         .first_line = rows_[first].line,
         .is_one_row = options_.column.empty() && !header_ && first + 1 == rows_.size(),
-        .doubt = options_.skip_lines ? "" : doubt_about(first)};
+        .doubts = doubts_about(sample_, first, header_, options_)};
     if (chosen.size() > 1 && !options_.all_columns && !layout.is_one_row)
       throw UsageError(
           fmt::format("it has several columns of numbers; choose with --column: {}", listed(chosen)));
@@ -186,41 +187,6 @@ class Finder {
     for (const SampleRow& row : std::span(rows_).subspan(first))
       least = row.is_comment ? least : std::min(least, row.width);
     return first + 1 == rows_.size() ? 0 : least;
-  }
-
-  /// Whole numbers that count up, as unnamed columns or years do, above rows that all have a fraction.
-  bool looks_like_names(std::size_t first) const {
-    std::vector<std::uint64_t> names;
-    for (const std::string& cell : rows_[first].cells) {
-      if (const auto name = to_unsigned(cell)) names.push_back(*name);
-    }
-    const auto has_fraction = [](const SampleRow& row) {
-      return row.cells.back().find_first_of(".,") != std::string::npos;
-    };
-    const bool counts_up =
-        std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) == names.end();
-    const bool is_long_enough = names.size() > 1 || (names.size() == 1 && names.front() == 0);
-    const auto below = std::span(rows_).subspan(first + 1);
-    const bool differs = std::ranges::all_of(below, has_fraction) ||
-                         sample_.count(rows_[first], Content::text) > 0 ||
-                         (names.size() > 1 && names.front() > 1000);
-    return counts_up && is_long_enough && !has_fraction(rows_[first]) && !below.empty() && differs;
-  }
-
-  /// Where the values start is a guess that could lose one or add one unseen.
-  std::string doubt_about(std::size_t first) const {
-    const SampleRow& row = rows_[first];
-    if (!header_ && looks_like_names(first))
-      return fmt::format("line {0} is read as values; if it is a header, give --skip-lines {0}", row.line);
-    const auto touches_next = [&](std::size_t k) {
-      return !rows_[k].is_comment && !rows_[k + 1].follows_a_gap;
-    };
-    if (first == 0 || !touches_next(first - 1)) return "";
-    const bool follows_a_header = first > 1 && touches_next(first - 2) && sample_.is_header(rows_[first - 2]);
-    if (header_ == first - 1 && !follows_a_header) return "";
-    const SampleRow& above = rows_[first - 1];
-    return fmt::format("line {} ('{}') is taken for part of the heading, not for a value", above.line,
-                       excerpt(as_utf8(fmt::format("{}", fmt::join(above.cells, " ")))));
   }
 
   DecimalEvidence evidence(std::size_t first, const std::vector<std::size_t>& positions) const {

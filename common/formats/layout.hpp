@@ -19,11 +19,11 @@ struct Column {
 
 struct Layout {
   char delimiter = ',';
-  std::size_t width = 0;          ///< cells in a row
-  std::size_t first_line = 0;     ///< of the values
-  std::vector<Column> columns{};  ///< those to read
-  bool is_one_row = false;        ///< the whole file is one row of numbers, which is the array
-  std::string doubt{};            ///< about the first line, for a warning
+  std::size_t width = 0;              ///< cells in a row
+  std::size_t first_line = 0;         ///< of the values
+  std::vector<Column> columns{};      ///< those to read
+  bool is_one_row = false;            ///< the whole file is one row of numbers, which is the array
+  std::vector<std::string> doubts{};  ///< for warnings
 };
 
 /// From the start of the text, which stays unread. Throws UsageError where it is in doubt.

@@ -96,8 +96,7 @@ class Reader {
       index_->add(rows_.line());
       ends_in_total = names_a_total(rows_.cells().front());
     }
-    InputFile file{.has_columns = true};
-    if (!layout_.doubt.empty()) file.notes.push_back(layout_.doubt);
+    InputFile file{.notes = layout_.doubts, .has_columns = true};
     if (gaps > 0) {
       file.notes.push_back(fmt::format(
           "comments or empty rows among the values are passed over in {} place(s), first above line {}", gaps,

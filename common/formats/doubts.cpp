@@ -1,0 +1,62 @@
+#include "common/formats/doubts.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+#include "common/formats/lines.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+bool has_fraction(const SampleRow& row) { return row.cells.back().find_first_of(".,") != std::string::npos; }
+
+/// Whole numbers that count up, as unnamed columns or years do, above rows that all have a fraction.
+bool looks_like_names(const Sample& sample, std::size_t first) {
+  const SampleRow& row = sample.rows[first];
+  std::vector<std::uint64_t> names;
+  for (const std::string& cell : row.cells) {
+    if (const auto name = to_unsigned(cell)) names.push_back(*name);
+  }
+  const bool counts_up =
+      std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) == names.end();
+  const bool is_long_enough = names.size() > 1 || (names.size() == 1 && names.front() == 0);
+  const auto below = std::span(sample.rows).subspan(first + 1);
+  const bool differs = std::ranges::all_of(below, has_fraction) || sample.count(row, Content::text) > 0 ||
+                       (names.size() > 1 && names.front() > 1000);
+  return counts_up && is_long_enough && !has_fraction(row) && !below.empty() && differs;
+}
+
+/// Whether a line stands right above the values that is more than their one header.
+bool touches_the_heading(const Sample& sample, std::size_t first, std::optional<std::size_t> header) {
+  const auto touches_next = [&](std::size_t k) {
+    return !sample.rows[k].is_comment && !sample.rows[k + 1].follows_a_gap;
+  };
+  if (first == 0 || !touches_next(first - 1)) return false;
+  return header != first - 1 ||
+         (first > 1 && touches_next(first - 2) && sample.is_header(sample.rows[first - 2]));
+}
+
+}  // namespace
+
+std::vector<std::string> doubts_about(const Sample& sample, std::size_t first,
+                                      std::optional<std::size_t> header, const ReadOptions& options) {
+  std::vector<std::string> doubts;
+  if (options.skip_lines) return doubts;
+  const SampleRow& row = sample.rows[first];
+  if (!header && looks_like_names(sample, first))
+    doubts.push_back(
+        fmt::format("line {0} is read as values; if it is a header, give --skip-lines {0}", row.line));
+  if (touches_the_heading(sample, first, header)) {
+    const SampleRow& above = sample.rows[first - 1];
+    doubts.push_back(fmt::format("line {} ('{}') is taken for part of the heading, not for a value",
+                                 above.line,
+                                 excerpt(as_utf8(fmt::format("{}", fmt::join(above.cells, " "))))));
+  }
+  return doubts;
+}
+
+}  // namespace lanewarp

@@ -12,7 +12,9 @@
 namespace lanewarp {
 namespace {
 
-bool has_fraction(const SampleRow& row) { return row.cells.back().find_first_of(".,") != std::string::npos; }
+bool has_fraction(const SampleRow& row) {
+  return !row.cells.empty() && row.cells.back().find_first_of(".,") != std::string::npos;
+}
 
 /// Whole numbers that count up, as unnamed columns or years do, above rows that all have a fraction.
 bool looks_like_names(const Sample& sample, std::size_t first) {
@@ -25,9 +27,11 @@ bool looks_like_names(const Sample& sample, std::size_t first) {
       std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) == names.end();
   const bool is_long_enough = names.size() > 1 || (names.size() == 1 && names.front() == 0);
   const auto below = std::span(sample.rows).subspan(first + 1);
-  const bool differs = std::ranges::all_of(below, has_fraction) || sample.count(row, Content::text) > 0 ||
+  const auto is_whole = [](const SampleRow& other) { return !other.is_comment && !has_fraction(other); };
+  const bool differs = std::ranges::none_of(below, is_whole) || sample.count(row, Content::text) > 0 ||
                        (names.size() > 1 && names.front() > 1000);
-  return counts_up && is_long_enough && !has_fraction(row) && !below.empty() && differs;
+  return counts_up && is_long_enough && !has_fraction(row) &&
+         !std::ranges::all_of(below, &SampleRow::is_comment) && differs;
 }
 
 /// Whether a line stands right above the values that is more than their one header.

@@ -84,6 +84,7 @@ TEST(Tables, FindAColumnByNameOrNumber) {
             (Values{2, 4}));
   EXPECT_EQ(values_in("\"\",\"2023\"\n\"1\",1.5\n\"2\",-2\n", column("2")), (Values{1.5, -2}));
   EXPECT_EQ(values_in("1,2,\n3,4,\n5,6,7\n", column("1")), (Values{1, 3, 5}));
+  EXPECT_EQ(values_in("1 1.5\n#\n2 -2\n", column("2")), (Values{1.5, -2}));
   EXPECT_EQ(values_in("# x y\n1,5\n2,6\n", column("1")), (Values{1, 2}));
   EXPECT_EQ(values_in("name,2023,2024\na,1,2\nb,3,4\n", column("2024")), (Values{2, 4}));
   EXPECT_EQ(values_in("name,b\nEni,1\nBP,2\nTotal,7\n", column("b")), (Values{1, 2, 7}));
@@ -185,6 +186,7 @@ TEST(Tables, WarnWhereAGuessCouldLoseOrAddAValue) {
   };
   for (const auto& [text, note] :
        {std::pair("0\n1.5\n2.5\n", "line 1 is read as values; if it is a header, give --skip-lines 1"),
+        {"0\n1.5\n# note\n2.5\n", "line 1 is read as values"},
         {"0,1,2\n1.5,2.5,3.5\n", "line 1 is read as values"},
         {"name,2023,2024\nA,1,2\nB,3,4\n", "line 1 is read as values"},
         {"v\nTRUE\n2\n3\n", "line 2 ('TRUE') is taken for part of the heading"},

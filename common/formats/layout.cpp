@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/formats/cells.hpp"
@@ -34,6 +35,18 @@ bool has_number_as_a_word(std::string_view cell) {
   return std::ranges::any_of(split(cell, ' '), [](std::string_view word) {
     const std::size_t first = word.find_first_not_of("+-.~<>");
     return first != word.npos && is_digit(word[first]);
+  });
+}
+
+/// Without R's quotes, a header that is one name short may be a title, or the rows may have a comma within a
+/// number. So it counts only where the user asks for a name, and where the rows' own names all differ, as R's
+/// must.
+bool has_unquoted_row_names(const Sample& sample, const ReadOptions& options) {
+  if (options.column.empty() || to_unsigned(options.column) || !sample.is_one_name_short()) return false;
+  if (sample.delimiter == ',' && !options.delimiter) return false;
+  std::set<std::string_view> names;
+  return std::ranges::all_of(std::span(sample.rows).subspan(1), [&](const SampleRow& row) {
+    return row.is_comment || names.insert(row.cell(0)).second;
   });
 }
 
@@ -85,6 +98,7 @@ class Finder {
 
   /// R names every column but the first, which holds the rows' names.
   bool has_row_names(const SampleRow& row) const {
+    if (has_unquoted_row_names_ && &row == rows_.data()) return true;
     return row.has_quotes && rows_.back().has_quotes && row.cells.size() + 1 == sample_.width &&
            std::ranges::count(row.contents, Content::number) == 0;
   }
@@ -138,9 +152,20 @@ class Finder {
                         rows_[k].line, listed(found)));
       if (!found.empty()) return found.front();
     }
-    header_ = sample_.first_header();
-    throw UsageError(fmt::format("--column: it has no column '{}'; valid: {}", excerpt(options_.column),
-                                 listed(sample_.numeric)));
+    refuse_column();
+  }
+
+  [[noreturn]] void refuse_column() {
+    header_ = has_row_names(rows_.front()) ? 0 : sample_.first_header();
+    std::string message = fmt::format("--column: it has no column '{}'; valid: {}", excerpt(options_.column),
+                                      listed(sample_.numeric));
+    if (!header_ && sample_.is_one_name_short()) {
+      message += fmt::format("; line {} has one name fewer than the rows have cells, so choose by number",
+                             rows_.front().line);
+      if (sample_.delimiter == ',' && !options_.delimiter)
+        message += ", or give --delimiter comma if column 1 holds R's row names";
+    }
+    throw UsageError(message);
   }
 
   std::size_t first_row_from(std::size_t row) const {
@@ -200,6 +225,7 @@ class Finder {
   const Sample sample_;
   const std::vector<SampleRow>& rows_;
   const ReadOptions& options_;
+  const bool has_unquoted_row_names_ = has_unquoted_row_names(sample_, options_);
   std::optional<std::size_t> header_;
 };
 

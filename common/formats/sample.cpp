@@ -106,4 +106,12 @@ std::optional<std::size_t> Sample::first_header() const {
   return std::nullopt;
 }
 
+bool Sample::is_one_name_short() const {
+  if (rows.size() < 2) return false;
+  const SampleRow& top = rows.front();
+  const bool has_names =
+      !top.is_comment && !top.has_quotes && std::ranges::count(top.contents, Content::number) == 0;
+  return has_names && top.width + 1 == width && is_data(rows[1]) && !rows[1].follows_a_gap;
+}
+
 }  // namespace lanewarp

@@ -51,6 +51,9 @@ struct Sample {
 
   /// The first row that can be the header, if it is not among the data.
   std::optional<std::size_t> first_header() const;
+
+  /// Whether the first row, unquoted and right above the data, has a name for each column but one.
+  bool is_one_name_short() const;
 };
 
 }  // namespace lanewarp

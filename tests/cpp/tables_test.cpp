@@ -90,6 +90,20 @@ TEST(Tables, FindAColumnByNameOrNumber) {
   EXPECT_EQ(values_in("name,b\nEni,1\nBP,2\nTotal,7\n", column("b")), (Values{1, 2, 7}));
 }
 
+TEST(Tables, FindAColumnOfRWithUnquotedRowNames) {
+  for (const char* text : {"b\n1 1.5\n2 -2\n", "a b\n1 7 1.5\n2 8 -2\n", "b\ta\nu\t1,5\t7\nv\t-2\t8\n",
+                           "a;b\n9;u;1.5\n4;v;-2\n"}) {
+    const InputFile file = read_content(text, column("b"));
+    EXPECT_EQ(values_of(file.arrays.at(0)), (Values{1.5, -2})) << text;
+    EXPECT_TRUE(contains(file.notes.at(0), "column 1 is taken for R's row names")) << text;
+  }
+  EXPECT_TRUE(
+      contains(read_content("10,20\nA,1,2\nB,3,4\n", column("2")).notes.at(0), "line 1 is read as values"));
+  EXPECT_TRUE(contains(refusal_for("a b\n1 7 1.5\n2 8 -2\n", column("c")), "valid: 1, a (2), b (3)"));
+  EXPECT_TRUE(contains(refusal_for("a b\n5 1.5 0\n5 -2 0\n", column("b")),
+                       "one name fewer than the rows have cells, so choose by number"));
+}
+
 TEST(Tables, NameTheOptionThatSettlesADoubt) {
   struct Doubt {
     const char* text;
@@ -124,6 +138,11 @@ TEST(Tables, NameTheOptionThatSettlesADoubt) {
             {.decimal = ','},
             {1234, 2500, 999}},
            {"a,b\n1,2\n", {}, "choose with --column: a (1), b (2)", column("a"), {1}},
+           {"a,b\n1,7,1.5\n2,8,-2\n",
+            column("b"),
+            "give --delimiter comma if column 1 holds R's row names",
+            {.column = "b", .delimiter = ','},
+            {1.5, -2}},
            {"a,a\n1,2\n", column("a"), "several columns have that name", column("2"), {2}},
            {"p q 1,5\nr s 2,5\n", {}, "--delimiter space", {.delimiter = ' '}, {1.5, 2.5}},
            {"2024\nvalue\n1\n2\n", {}, "give --skip-lines 2", {.skip_lines = 2}, {1, 2}}}) {
@@ -189,6 +208,8 @@ TEST(Tables, WarnWhereAGuessCouldLoseOrAddAValue) {
         {"0\n1.5\n# note\n2.5\n", "line 1 is read as values"},
         {"0,1,2\n1.5,2.5,3.5\n", "line 1 is read as values"},
         {"name,2023,2024\nA,1,2\nB,3,4\n", "line 1 is read as values"},
+        {"x\n1,5\n2,7\n3,12\n", "line 2: '1,5' is read as one number"},
+        {"a b\n1 7 1.5\n2 8 -2\n", "if it is R's header, column 1 holds the rows' names"},
         {"v\nTRUE\n2\n3\n", "line 2 ('TRUE') is taken for part of the heading"},
         {"n;v\na;oops\nb;2\nc;3\n", "line 2 ('a oops') is taken for part"},
         {"a,\nb,2\nc,3\n", "line 1 ('a') is taken for part"},

@@ -131,6 +131,8 @@ void add_input_options(OptionParser& parser, Options& options) {
   });
   parser.value("--skip-lines", "N", "likewise: the lines above the values",
                [&](const std::string& text) { chosen.reading.skip_lines = parse_whole(text, 1000); });
+  parser.flag("--wrapped", "a text file is one array that wraps over lines, as Fortran prints it",
+              [&] { chosen.reading.wrapped = true; });
   parser.value("--raw-type", "[ROLE=]NAME", "of a raw file, in place of --type: " + listed(raw_types),
                [&](const std::string& text) {
                  const std::size_t start = text.find('=') + 1;
@@ -246,6 +248,8 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments, co
   if (chosen.inputs.empty() && inspects) throw UsageError("inspect needs a file");
   if (chosen.inputs.empty() && (!chosen.columns.empty() || chosen.index_base))
     throw UsageError("--column and --index-base need an input file");
+  if (chosen.reading.wrapped && !chosen.columns.empty())
+    throw UsageError("--wrapped reads every column; leave out --column");
   return options;
 }
 

@@ -44,6 +44,11 @@ bool has_commas_in_numbers(const Sample& by_comma, const Sample& whole, const Re
   }
   const auto number = to_unsigned(options.column);
   if (options.decimal == ',') return true;
+  if (options.wrapped) {
+    throw UsageError(fmt::format(
+        "line {}: '{}' may be one number or several; say which with --delimiter comma or --delimiter none",
+        first.line, excerpt(first.cell(0))));
+  }
   if (number > 1) return false;
   if (some_have_none || (!options.column.empty() && !number)) return true;
   // One name above them speaks for one column, but it may be a title; a comment or --column 1 speaks for
@@ -94,7 +99,8 @@ Sample cut_at_delimiter(const std::string& text, const ReadOptions& options) {
     return has_columns(by_space) ? likelier_of(std::move(by_comma), std::move(by_space), options) : by_comma;
   }
   if (has_columns(by_space)) return by_space;
-  return only_ends_rows(by_comma, whole) ? by_comma : whole;
+  if (only_ends_rows(by_comma, whole)) return by_comma;
+  return options.wrapped ? by_space : whole;
 }
 
 }  // namespace lanewarp

@@ -71,19 +71,24 @@ class Finder {
         .delimiter = sample_.delimiter,
         .width = std::max({sample_.width, header_ ? rows_[*header_].cells.size() : 0, least_width(first)}),
         .first_line = rows_[first].line,
-        .is_one_row = options_.column.empty() && !header_ && first + 1 == rows_.size(),
+        .is_one_array =
+            options_.wrapped || (options_.column.empty() && !header_ && first + 1 == rows_.size()),
+        .may_wrap =
+            !options_.wrapped && !header_ && sample_.width > 1 && sample_.numeric.size() == sample_.width,
         .doubts = doubts_about(sample_, first, header_, options_)};
-    if (chosen.size() > 1 && !options_.all_columns && !layout.is_one_row)
-      throw UsageError(
-          fmt::format("it has several columns of numbers; choose with --column: {}", listed(chosen)));
+    if (chosen.size() > 1 && !options_.all_columns && !layout.is_one_array) {
+      throw UsageError(fmt::format("it has several columns of numbers; choose with --column: {}{}",
+                                   listed(chosen),
+                                   layout.may_wrap ? fmt::format("; or {}", wrapping_hint) : ""));
+    }
     const DecimalEvidence of_all = evidence(first, sample_.numeric);
     for (const std::size_t position : chosen) {
       const DecimalEvidence own = evidence(first, {position});
       const auto decimal = options_.decimal
                                ? options_.decimal
                                : (of_all.is_firm() && !own.is_firm() ? of_all : own).mark(sample_.delimiter);
-      layout.columns.push_back({position, label(position), decimal});
-      if (layout.is_one_row) break;
+      layout.columns.push_back({position, options_.wrapped ? "" : label(position), decimal});
+      if (layout.is_one_array) break;
     }
     return layout;
   }

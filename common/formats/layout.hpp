@@ -4,12 +4,16 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/formats/lines.hpp"
 #include "common/formats/read.hpp"
 
 namespace lanewarp {
+
+inline constexpr std::string_view wrapping_hint =
+    "if the values are one array that wraps over lines, give --wrapped";
 
 struct Column {
   std::size_t position = 0;       ///< from 0
@@ -19,10 +23,11 @@ struct Column {
 
 struct Layout {
   char delimiter = ',';
-  std::size_t width = 0;              ///< cells in a row
-  std::size_t first_line = 0;         ///< of the values
-  std::vector<Column> columns{};      ///< those to read
-  bool is_one_row = false;            ///< the whole file is one row of numbers, which is the array
+  std::size_t width = 0;          ///< cells in a row
+  std::size_t first_line = 0;     ///< of the values
+  std::vector<Column> columns{};  ///< those to read
+  bool is_one_array = false;      ///< of every cell: the file is one row of numbers, or is said to wrap
+  bool may_wrap = false;          ///< it is read as a table, but has neither a header nor a column of text
   std::vector<std::string> doubts{};  ///< for warnings
 };
 

@@ -31,6 +31,7 @@ struct ReadOptions {
   std::optional<char> delimiter{};  ///< a space stands for any run of blanks
   std::optional<char> decimal{};
   std::optional<std::size_t> skip_lines{};  ///< the values start after so many
+  bool wrapped = false;                     ///< the cells of all lines, however many each has, are one array
   std::string raw_type{};                   ///< of a file without a header: f32, i64, ...
   std::optional<Type> type{};               ///< the same, where `raw_type` is empty
   std::size_t most_bytes = std::numeric_limits<std::size_t>::max();  ///< of memory

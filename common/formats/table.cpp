@@ -79,6 +79,7 @@ class Reader {
   InputFile read() {
     while (lines_.number() + 1 < layout_.first_line) lines_.next();
     bool ends_in_total = false;
+    bool ends_short = false;
     bool after_comment = false;
     std::size_t gaps = 0;
     std::size_t first_after_gap = 0;
@@ -87,16 +88,14 @@ class Reader {
       if (rows_.is_comment()) continue;
       if ((std::exchange(after_comment, false) || rows_.follows_empty_cells()) && gaps++ == 0)
         first_after_gap = rows_.line();
-      check_width();
-      if (layout_.is_one_row) {
-        for (std::size_t k = 0; k < layout_.width; ++k) take(0, k);
-      } else {
-        for (std::size_t k = 0; k < values_.size(); ++k) take(k, layout_.columns[k].position);
-      }
+      take_row();
       index_->add(rows_.line());
+      ends_short = rows_.cells().size() < layout_.width;
       ends_in_total = names_a_total(rows_.cells().front());
     }
     InputFile file{.notes = layout_.doubts, .has_columns = true};
+    if (ends_short && layout_.may_wrap)
+      file.notes.push_back(fmt::format("the last row is short; {}", wrapping_hint));
     if (gaps > 0) {
       file.notes.push_back(fmt::format(
           "comments or empty rows among the values are passed over in {} place(s), first above line {}", gaps,
@@ -108,6 +107,26 @@ class Reader {
   }
 
  private:
+  void take_row() {
+    if (options_.wrapped) {
+      const std::size_t count = rows_.cells().size();
+      const bool ends_in_delimiter = count > 1 && rows_.cells().back().empty();
+      for (std::size_t k = 0; k < count - (ends_in_delimiter ? 1 : 0); ++k) take(0, k);
+      return;
+    }
+    check_width();
+    if (layout_.is_one_array) {
+      for (std::size_t k = 0; k < layout_.width; ++k) take(0, k);
+    } else {
+      for (std::size_t k = 0; k < values_.size(); ++k) take(k, layout_.columns[k].position);
+    }
+  }
+
+  /// To end a message about the row.
+  std::string hint_if_short() const {
+    return layout_.may_wrap && rows_.cells().size() < layout_.width ? fmt::format("; {}", wrapping_hint) : "";
+  }
+
   /// A cell too many or too few may have moved the others out of their columns.
   void check_width() const {
     const auto cells = rows_.cells();
@@ -119,12 +138,12 @@ class Reader {
     const char* cause = "a delimiter within a cell needs quotes";
     if (is_short)
       cause = lines_.was_ended() ? "a value is missing" : "the file is truncated, or a value is missing";
-    throw UsageError(fmt::format("line {} has {} cell{}, not {}: {}", rows_.line(), cells.size(),
-                                 cells.size() == 1 ? "" : "s", layout_.width, cause));
+    throw UsageError(fmt::format("line {} has {} cell{}, not {}: {}{}", rows_.line(), cells.size(),
+                                 cells.size() == 1 ? "" : "s", layout_.width, cause, hint_if_short()));
   }
 
   std::string column_in_words(const Column& column) const {
-    if (layout_.width == 1 || layout_.is_one_row) return "";
+    if (layout_.width == 1 || layout_.is_one_array) return "";
     return fmt::format(", column {}{}", column.position + 1,
                        column.label.empty() ? "" : fmt::format(" ({})", excerpt(column.label)));
   }
@@ -150,10 +169,10 @@ class Reader {
       throw UsageError(fault_of(cell, column));
     } catch (const UsageError& error) {
       const std::size_t read = values_.front().size();
-      const bool may_be_header = !options_.skip_lines && !is_number(cell) && !layout_.is_one_row &&
+      const bool may_be_header = !options_.skip_lines && !is_number(cell) && !layout_.is_one_array &&
                                  (read == 0 || (read < 4 && !is_missing(cell) && !is_mostly_a_number(cell)));
       throw UsageError(fmt::format(
-          "line {}{}: {}{}", rows_.line(), column_in_words(column), error.what(),
+          "line {}{}: {}{}{}", rows_.line(), column_in_words(column), error.what(), hint_if_short(),
           may_be_header
               ? fmt::format("; if the heading goes down to here, give --skip-lines {}", rows_.line())
               : ""));
@@ -188,7 +207,7 @@ class Reader {
         "text{}{}, from line {}{}", layout_.width == 1 ? "" : parted_by(layout_.delimiter),
         where.empty() && !column.label.empty() ? fmt::format(" under '{}'", excerpt(column.label)) : where,
         layout_.first_line, column.decimal == ',' ? ", decimal commas" : "");
-    if (!layout_.is_one_row) {
+    if (!layout_.is_one_array) {
       array.locate = [index = index_, where](std::size_t row) {
         return fmt::format("line {}{}", index->line_of(row), where);
       };

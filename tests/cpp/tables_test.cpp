@@ -104,6 +104,24 @@ TEST(Tables, FindAColumnOfRWithUnquotedRowNames) {
                        "one name fewer than the rows have cells, so choose by number"));
 }
 
+TEST(Tables, ReadAnArrayThatWrapsWhenToldSo) {
+  for (const char* text :
+       {"   1.500000      -2.000000    \n   3.000000       4.000000    \n   5.000000    \n",
+        " 1.5D+00 -2.0D+00 3.0D+00\r\n 4.0D+00 5.0D+00", "1.5,  -2.,  3.\n4.,  5.\n", "1.5, -2,\n3, 4,\n5\n",
+        "x\n1.5 -2\n3\n4 5\n"}) {
+    EXPECT_TRUE(contains(refusal_for(text), "give --wrapped")) << text;
+    EXPECT_TRUE(contains(refusal_for(text, {.all_columns = true}), "give --wrapped")) << text;
+    EXPECT_EQ(values_in(text, {.wrapped = true}), (Values{1.5, -2, 3, 4, 5})) << text;
+  }
+  EXPECT_EQ(values_in("100 200 300\n4\n5\n", {.wrapped = true}), (Values{100, 200, 300, 4, 5}));
+  EXPECT_TRUE(contains(read_content("1.5,2,3\n4,5,6\n7\n", column("1")).notes.at(0), "give --wrapped"));
+  EXPECT_TRUE(
+      contains(read_content("5\n1 2 3\n4 5\n", {.wrapped = true}).notes.at(0), "give --skip-lines 1"));
+  EXPECT_TRUE(contains(refusal_for("1.5,2,3\n4,,6\n7\n", {.wrapped = true}), "line 2: a value is missing"));
+  EXPECT_TRUE(contains(refusal_for("3*1.0 2.0 7.0\n4.0 5.0 6.0\n7.0 8.0\n", {.wrapped = true}),
+                       "line 1: '3*1.0' is not a number"));
+}
+
 TEST(Tables, NameTheOptionThatSettlesADoubt) {
   struct Doubt {
     const char* text;
@@ -143,6 +161,11 @@ TEST(Tables, NameTheOptionThatSettlesADoubt) {
             "give --delimiter comma if column 1 holds R's row names",
             {.column = "b", .delimiter = ','},
             {1.5, -2}},
+           {"100,200\n300,400\n500\n",
+            {.wrapped = true},
+            "say which with --delimiter comma",
+            {.delimiter = ',', .wrapped = true},
+            {100, 200, 300, 400, 500}},
            {"a,a\n1,2\n", column("a"), "several columns have that name", column("2"), {2}},
            {"p q 1,5\nr s 2,5\n", {}, "--delimiter space", {.delimiter = ' '}, {1.5, 2.5}},
            {"2024\nvalue\n1\n2\n", {}, "give --skip-lines 2", {.skip_lines = 2}, {1, 2}}}) {

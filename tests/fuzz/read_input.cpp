@@ -18,6 +18,7 @@ lanewarp::ReadOptions options_of(unsigned bits) {
   if ((bits & 16U) != 0) options.decimal = ',';
   if ((bits & 32U) != 0) options.skip_lines = 1;
   if ((bits & 64U) != 0) options.delimiter = ' ';
+  options.wrapped = (bits & 128U) != 0;
   return options;
 }
 

@@ -45,6 +45,17 @@ void refuse_other_formats(std::string_view start) {
   }
 }
 
+/// `--type` does not convert a raw file, so it would make other values of these.
+void require_type_of_name(std::string_view extension, const ReadOptions& options) {
+  if (!is_one_of(extension, {".f32", ".f64", ".i32"}) || !options.raw_type.empty() || !options.type) return;
+  const std::string_view named = extension.substr(1);
+  if (named == name_of(*options.type)) return;
+  throw UsageError(
+      fmt::format("its name says {0}, but it would be read as {1}; say which it holds with --raw-type {0} or "
+                  "--raw-type {1}",
+                  named, name_of(*options.type)));
+}
+
 bool starts_as_json(std::string_view start) {
   if (start.starts_with('[')) start = trim(start.substr(1));
   return start.starts_with('{') || start.starts_with("//") || start.starts_with("/*");
@@ -65,8 +76,10 @@ InputFile read_by_format(const std::filesystem::path& file, const ReadOptions& o
   const bool named_text = is_one_of(extension, {".csv", ".tsv", ".txt", ".mtx", ".json"});
   if (named_text && !is_text(start))
     throw UsageError("it holds binary data, not text; raw values need the extension .bin");
-  if (named_raw || !is_text(start) || (!named_text && !options.raw_type.empty()))
+  if (named_raw || !is_text(start) || (!named_text && !options.raw_type.empty())) {
+    require_type_of_name(extension, options);
     return read_raw(bytes, options);
+  }
 
   Lines lines(std::move(bytes));
   const std::string text = lower_case(trim(lines.peek(telling_bytes)));

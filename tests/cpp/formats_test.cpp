@@ -114,6 +114,13 @@ TEST(RawBinary, IsReadAsTheTypeSays) {
   EXPECT_EQ(values_in(wide, {.raw_type = "i64"}), (Values{3, 1, 2}));
 }
 
+TEST(RawBinary, IsNotReadAgainstItsName) {
+  const std::string doubles = bytes_of<double>({1.5, -2});
+  EXPECT_TRUE(contains(refusal_for(doubles, {.type = Type::f32}, "a.f64"), "its name says f64"));
+  EXPECT_EQ(refusal_for(doubles, {.type = Type::f64}, "a.f64"), "(accepted)");
+  EXPECT_EQ(refusal_for(doubles, {.raw_type = "f32", .type = Type::f32}, "a.f64"), "(accepted)");
+}
+
 TEST(RawBinary, MayStartAsGzipOrTextDoes) {
   for (const std::int32_t first : {0x00088B1F, 0x0A31FEFF, 0x0A333231}) {
     const auto file = read_content(bytes_of<std::int32_t>({first}), {.type = Type::i32}, "a.bin");

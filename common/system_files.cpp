@@ -36,9 +36,9 @@ std::vector<std::filesystem::path> control_groups(std::string_view controller,
     const std::vector<std::string> controllers = split(fields[1], ',');
     if (!fields[1].empty() && std::ranges::find(controllers, controller) == controllers.end()) continue;
     folders.push_back(root / "sys/fs/cgroup" / fields[1]);
-    for (const auto& step : std::filesystem::path(fields[2]).relative_path()) {
-      folders.push_back(folders.back() / step);
-    }
+    // The path may have colons of its own, as containerd's do.
+    const std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);
+    for (const auto& step : group.relative_path()) folders.push_back(folders.back() / step);
   }
   return folders;
 }

@@ -50,6 +50,13 @@ TEST(ControlGroups, LimitProcessorsAndMemoryFromAnyAncestor) {
   EXPECT_EQ(available_host_bytes(root.path()), 700000U);
 }
 
+TEST(ControlGroups, MayHaveColonsInTheirNames) {
+  const TemporaryFolder root;
+  root.write("proc/self/cgroup", "0::/pod.slice:cri-containerd:one\n");
+  root.write("sys/fs/cgroup/pod.slice:cri-containerd:one/cpu.max", "200000 100000\n");
+  EXPECT_EQ(cpu_quota(root.path()), 2);
+}
+
 TEST(ControlGroups, OfVersionOneCountToo) {
   const TemporaryFolder root;
   root.write("proc/self/cgroup", "4:cpu,cpuacct:/a\n3:memory:/a\n");

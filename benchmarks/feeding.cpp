@@ -41,6 +41,7 @@ bool look_like_indices(const UserArray& array) {
 /// as its indices only if they look like them.
 const ArraySpec* plain_role(const UserArray& array, const Workload& workload, const Selection& selection) {
   const auto specs = inputs_of(workload);
+  if (specs.empty()) return nullptr;
   const ArraySpec* leading = leading_input(workload);
   const bool must_index = array.table_size != 0 || selection.index_base;
   if (!leading->holds_indices) return specs.size() == 1 && !must_index ? leading : nullptr;

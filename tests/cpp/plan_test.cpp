@@ -4,7 +4,9 @@
 #include <set>
 
 #include "benchmarks/command_line.hpp"
+#include "benchmarks/feeding.hpp"
 #include "benchmarks/forecast.hpp"
+#include "common/formats/values.hpp"
 #include "common/text.hpp"
 #include "tests/cpp/support.hpp"
 
@@ -146,6 +148,15 @@ TEST(Plan, SaysWhyTheGpuIsMissingWhenItIsAskedFor) {
     EXPECT_TRUE(contains(refusal_of([&] { plan_of(line, no_gpu); }), "no driver here")) << line;
   }
   EXPECT_GT(plan_of("--preset claims", no_gpu).case_count(), 0U);
+}
+
+TEST(Feeding, PassesOverAWorkloadThatReadsNothing) {
+  const Workload* reduce = registry().find_workload("reduce");
+  const Inputs inputs{.arrays = {{"", array_of(std::vector<float>{1, 2})}}};
+  std::vector<std::string> notes;
+  const auto subjects = feed_workloads(inputs, {registry().find_workload("probe/write"), reduce}, {}, notes);
+  ASSERT_EQ(subjects.size(), 1U);
+  EXPECT_EQ(subjects.front().workload, reduce);
 }
 
 TEST(Forecast, StopsACaseThatWouldTakeTooLong) {

@@ -71,8 +71,13 @@ class Case:
 @dataclass(frozen=True)
 class CacheLevel:
     level: int
+    """0 for the program's guess, where the system describes no cache."""
     bytes: int
     instances: int
+
+    @property
+    def name(self) -> str:
+        return f"L{self.level}" if self.level else "assumed cache"
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,20 @@ class Cpu:
     instruction_sets: tuple[str, ...]
     """Narrowest first."""
     caches: tuple[CacheLevel, ...]
+
+    def capacity(self, level: int, threads: int = 1) -> int:
+        """The bytes that so many threads can keep in a level of cache; 0 if there is no such level."""
+        for cache in self.caches:
+            if cache.level == level:
+                # Threads fill one core after another, and so reach the instances of a shared cache in turn.
+                reached = -(-threads * cache.instances // max(self.cores, 1))
+                return cache.bytes * min(reached, cache.instances)
+        return 0
+
+    def holds_in_l1(self, case: Case) -> bool:
+        """Whether the case finds all its data in the L1 caches of its threads."""
+        capacity = self.capacity(1, int(case.counters["cpu_threads"]))
+        return case.matches(side="cpu", cache="hot") and case.counters["working_set"] <= capacity
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 import pytest
 
 from lanewarp.analysis import limits
-from synthetic import cpu, gpu, make_run
+from lanewarp.analysis.bounds import memory_level
+from lanewarp.report import citation
+from synthetic import CPU, cpu, gpu, load, make_document, make_run
 
 MIB = 1 << 20
 WORDS = MIB // 4
@@ -52,6 +54,33 @@ def test_a_loop_that_writes_takes_the_slowest_of_its_limits():
 def test_in_l1_loads_and_stores_do_not_share_a_limit():
     quick_writes = {**PROBES, on_cpu("write", WORDS): 14e-6}
     assert floor_of(cpu("add", WORDS // 16), quick_writes).seconds.value == pytest.approx(2e-6 + 20e-6 / 16)
+
+
+def run_on(name, **described):
+    """With quick writes, so that outside L1 the limit is that of loads and stores together."""
+    document = make_document({**PROBES, on_cpu("write", WORDS): 14e-6, name: 100e-6})
+    document["lanewarp"]["machine"]["cpu"] |= described
+    return load(document)
+
+
+GUESSED = [{"level": 0, "bytes": MIB, "instances": 8}]
+TWO_CORES = [cache | {"instances": min(cache["instances"], 2)} for cache in CPU["caches"]]
+
+
+@pytest.mark.parametrize(
+    "described",
+    [{"cores": 2, "caches": TWO_CORES}, {"caches": GUESSED}, {"caches": []}],
+    ids=["threads share a core's L1", "the cache is a guess", "no cache is described"],
+)
+def test_only_the_l1_that_the_threads_have_counts(described):
+    run = run_on(cpu("add", WORDS // 16), **described)
+    assert limits.floor(run, run.cases[-1]).seconds.value == pytest.approx(2e-6 + 30e-6 / 16)
+
+
+def test_a_guessed_cache_is_not_named_as_a_level():
+    run = run_on(cpu("add", 64), caches=GUESSED)
+    assert memory_level(run, run.cases[-1]) == "assumed cache"
+    assert dict(citation.hardware(run))["CPU"].endswith(", assumed cache 8 x 1 MiB")
 
 
 def test_an_in_place_loop_is_bound_by_the_in_place_probe():

@@ -8,12 +8,7 @@ def cache_capacities(run: Run, side: str, threads: int) -> dict[str, int]:
     """The bytes that so many threads can keep in each level, smallest level first."""
     if side == "gpu":
         return {"L2": run.gpu.l2_bytes} if run.gpu else {}
-    capacities = {}
-    for cache in run.cpu.caches:
-        # Threads fill one core after another, and so reach the instances of a shared cache in turn.
-        reached = -(-threads * cache.instances // max(run.cpu.cores, 1))
-        capacities[f"L{cache.level}"] = cache.bytes * min(reached, cache.instances)
-    return capacities
+    return {cache.name: run.cpu.capacity(cache.level, threads) for cache in run.cpu.caches}
 
 
 def memory_level(run: Run, case: Case, scale: float = 1) -> str:

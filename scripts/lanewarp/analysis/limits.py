@@ -67,11 +67,7 @@ def _memory_floor(run: Run, case: Case) -> Floor | None:
     updates = probes(run, "update", case.side, threads, cache, kernel_scope) if in_place else []
 
     # In L1, loads and stores have ports of their own, and no probe's mix of the two is a limit for another.
-    in_l1 = (
-        case.side == "cpu"
-        and cache == "hot"
-        and working_set <= run.cpu.caches[0].bytes * case.counters["cpu_threads"]
-    )
+    in_l1 = run.cpu.holds_in_l1(case)
 
     def moving(end: int) -> float:
         latency = in_probes[0].seconds.value

@@ -108,10 +108,7 @@ def _pipelined(scope: str) -> Test:
 
 
 def _in_l1(workload: str) -> Test:
-    return lambda run, case: (
-        case.matches(workload=workload, threads=1, cache="hot")
-        and any(cache.level == 1 and case.counters["working_set"] <= cache.bytes for cache in run.cpu.caches)
-    )
+    return lambda run, case: case.matches(workload=workload, threads=1) and run.cpu.holds_in_l1(case)
 
 
 def _from_dram(*workloads: str) -> Test:

@@ -33,13 +33,14 @@ def _span(ratios: list[Labelled]) -> str:
 
 def _require_near_and_far(experiment: Experiment, cases: list[Case]) -> None:
     """These claims turn on where the data is, so one end alone would mislead."""
-    sizes = {cache.level: cache.bytes for cache in experiment.run.cpu.caches}
-    if 1 not in sizes:
+    # One core's caches: at sizes that fit only a team's, starting the team is most of the time.
+    l1, l2 = (experiment.run.cpu.capacity(level) for level in (1, 2))
+    if not l1:
         raise NotMeasuredError("the run does not give the size of the CPU's L1 cache")
     hot = [case.counters["working_set"] for case in cases if case.matches(cache="hot")]
-    if not any(size <= sizes[1] for size in hot):
+    if not any(size <= l1 for size in hot):
         raise experiment.missing("cpu", "a size within the L1 cache")
-    if len(hot) == len(cases) and max(hot) <= sizes.get(2, sizes[1]):
+    if len(hot) == len(cases) and max(hot) <= (l2 or l1):
         raise experiment.missing("cpu", "a size past the L2 cache")
 
 

@@ -7,7 +7,7 @@ from lanewarp.report.table import Table, latex_text
 
 def hardware(run: Run) -> list[tuple[str, str]]:
     caches = ", ".join(
-        f"L{c.level} {f'{c.instances} x ' if c.instances > 1 else ''}{text.byte_count(c.bytes)}"
+        f"{c.name} {f'{c.instances} x ' if c.instances > 1 else ''}{text.byte_count(c.bytes)}"
         for c in run.cpu.caches
     )
     cpu = (run.cpu.model, text.counted(run.cpu.cores, "core"), *run.cpu.instruction_sets[-1:], caches)

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from lanewarp import cli
+from lanewarp.analysis.advice import Question, advise
 from lanewarp.analysis.lookup import find_problem
-from machines import gather_times
+from machines import LINK, gather_times
 from synthetic import cpu, gpu, make_document, make_run, write
 
 CALL = 1e-5 + 5e6 * 1e-11
@@ -48,6 +49,26 @@ def test_extrapolation_is_named_and_does_not_cross_a_cache(ask):
     answer = ask("--size 1e8")
     assert (answer["extrapolated"], answer["cpu_seconds"]) == (True, pytest.approx(0.1))
     assert "only at 2^10 to 2^12" in ask("--size 1e8", gather_times((1024, 4096)))
+
+
+@pytest.mark.parametrize("n", [2**23, 2**28])
+def test_extrapolation_uploads_a_table_of_fixed_size_once(n):
+    measured, axes = 2**24, "pattern:random/table-size:268435456"
+
+    def uploaded(n):
+        return 2**30 + 4 * n
+
+    def round_trip(n):
+        return (uploaded(n) + 4 * n) / LINK
+
+    times = {
+        cpu("gather", measured, axes=axes): 0.05,
+        gpu("gather", measured, axes=axes, scope="pageable", transfer="copy"): round_trip(measured),
+    }
+    run = make_run(times, {name: {"upload_bytes": uploaded(measured)} for name in times})
+    advice = advise(run, Question(find_problem(run, None, None, "hot", {"table-size": "2^28"}), n))
+    assert advice.cpu_seconds.value == pytest.approx(0.05 * n / measured)
+    assert advice.gpu_seconds.value == pytest.approx(round_trip(n))
 
 
 def test_an_input_gets_its_own_verdict(ask):

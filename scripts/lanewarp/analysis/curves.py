@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from lanewarp.analysis import link
 from lanewarp.analysis.bounds import memory_level
 from lanewarp.model import Case, Run
 from lanewarp.stats import Estimate
@@ -51,6 +52,13 @@ def _beyond(end: Case, inner: Case, n: int) -> Estimate:
     return end.seconds.scaled(1 - growing + growing * n / end.n)
 
 
+def _growth(run: Run, case: Case, n: int) -> float:
+    """The work at `n` over the case's. A round trip's is its bytes, of which a table's may be fixed."""
+    if "transfer" in case.axes and case.workload in run.workloads:
+        return link.moved_bytes(run, case, n) / link.moved_bytes(run, case, case.n)
+    return n / case.n
+
+
 def predict(run: Run, series: Mapping[int, Case], n: int) -> Prediction | None:
     """None where the series says too little about this size."""
     sizes = sorted(series)
@@ -66,7 +74,7 @@ def predict(run: Run, series: Mapping[int, Case], n: int) -> Prediction | None:
     end = series[sizes[-1] if above else sizes[0]]
     # In DRAM the rate no longer changes with the size. A cold case is there at any size, however short.
     if end.axes["cache"] == "hot" and memory_level(run, end, min(n / end.n, 1)) == "DRAM":
-        return Prediction(n, end.seconds.scaled(n / end.n), (end,))
+        return Prediction(n, end.seconds.scaled(_growth(run, end, n)), (end,))
     if len(sizes) > 1 and (1 / REACH <= n / end.n <= REACH or n < end.n <= SMALL):
         inner = series[sizes[-2] if above else sizes[1]]
         return Prediction(n, _beyond(end, inner, n), (inner, end) if above else (end, inner))

@@ -23,6 +23,12 @@ def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
     return {array: float(n * w) for array, w in streamed.items()} | dict.fromkeys(whole, each)
 
 
+def moved_bytes(run: Run, case: Case, n: int) -> float:
+    """By a round trip at `n` elements, in both directions together."""
+    arrays = array_bytes(run, case, n)
+    return sum(count * (2 if array.access == "in_out" else 1) for array, count in arrays.items())
+
+
 def share_still_moved(run: Run, trip: Case, n: int, resident: Collection[str]) -> float:
     """Of a round trip's transfer time. In a pipeline an upload hides behind a download, and saves less."""
     rates = [limits.link_rate(run, direction) for direction in ("upload", "download", "duplex")]

@@ -112,3 +112,9 @@ def test_the_check_counts_misses_and_skips_known_sizes(ask, tmp_path):
 def test_a_file_is_found_as_it_was_given_and_the_only_one_needs_no_name(asked):
     run = make_run({cpu("cond_add", 1024, axes="input:a.npy:y:0badf00d/selectivity:0.5"): 1e-6})
     assert find_problem(run, None, None, "hot", asked).input_name == "a.npy:y:0badf00d"
+
+
+@pytest.mark.parametrize("option", ["--size 8", "--reuse 2", "--data device", "--cache cold"])
+def test_the_check_refuses_an_option_that_it_would_ignore(ask, tmp_path, option):
+    held_out = write(tmp_path / "held.json", make_document(gather_times((5_000_000,))))
+    assert "takes no other option" in ask(f"--check {held_out} {option}")

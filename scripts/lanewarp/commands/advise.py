@@ -17,6 +17,7 @@ from lanewarp.report import sentences, tables
 
 # Short forms of --axis, as `bench` has them.
 _AXES = ("pattern", "table-size", "selectivity", "threshold", "order")
+_DEFAULTS = {"data": "host", "reuse": "1", "cache": "hot"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE")
     add("--workload", metavar="NAME", help="may be left out if the file has only one")
     add("--size", metavar="N", help="elements: 1000003, 5e6, 2^20 or 64M; an input from a file has its own")
-    add(
-        "--data",
-        choices=SCOPE_OF_DATA,
-        default="host",
-        help="where the arrays are (default host: pageable memory)",
-    )
-    add("--reuse", default="1", metavar="CALLS", help="calls for each round trip (default 1)")
+    add("--data", choices=SCOPE_OF_DATA, help="where the arrays are (default host: pageable memory)")
+    add("--reuse", metavar="CALLS", help="calls for each round trip (default 1)")
     add(
         "--resident",
         default="",
@@ -38,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="input arrays that are uploaded once and not counted",
     )
     add("--type", help="f32, f64 or i32 (default: the first of these that the file has)")
-    add("--cache", choices=("hot", "cold"), default="hot", help="default hot")
+    add("--cache", choices=("hot", "cold"), help="default hot")
     add("--transfer", choices=TRANSFERS, help="default: the faster")
     add("--threads", metavar="N", help="a number, or all (default: the best)")
     add("--input", metavar="NAME", help="an input's name or its start, as in amg.json:0")
@@ -47,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--axis", action="append", default=[], metavar="NAME=VALUE", help="any axis of the workload")
     add("--check", type=Path, metavar="HELD_OUT", help="score the advice against a run at other sizes")
     add("--json", action="store_true")
+    parser.set_defaults(**_DEFAULTS)
 
 
 def _count(option: str, value: str) -> int:
@@ -103,7 +100,8 @@ def _as_json(run: Run, advice: Advice) -> dict[str, object]:
 
 def _check(run: Run, arguments: argparse.Namespace) -> None:
     asked = ("workload", "size", "resident", "type", "transfer", "threads", "input", "axis", *_AXES)
-    if any(vars(arguments)[name] for name in asked) or arguments.reuse != "1":
+    given = vars(arguments)
+    if any(given[name] for name in asked) or any(given[name] != value for name, value in _DEFAULTS.items()):
         raise InputError("--check scores every held-out case, and takes no other option but --json")
     check = holdout.check(run, results.load(arguments.check))
     if not arguments.json:

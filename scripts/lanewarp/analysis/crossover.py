@@ -1,5 +1,6 @@
 """The best CPU case against the best GPU case, size by size. Both always come from one run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,31 +36,42 @@ class Duel:
         return winner_of(self.cpu.seconds, self.gpu.seconds)
 
 
-@dataclass(frozen=True)
-class Crossover:
-    problem: Problem
-    place: Place
-    duels: tuple[Duel, ...]
-    """At every size that both sides measured, smallest first; at least one."""
+class DuelSeries:
+    """Duels along an axis, and where the GPU wins and goes on winning. A tie is no win."""
+
+    duels: Sequence[Duel]
 
     @property
     def is_unclear(self) -> bool:
         return any(duel.winner == "unclear" for duel in self.duels)
 
     @property
+    def last_without_win(self) -> Duel | None:
+        return next((duel for duel in reversed(self.duels) if duel.winner != "gpu"), None)
+
+    @property
+    def first_win(self) -> Duel | None:
+        """Of the wins that last."""
+        start = self.duels.index(self.last_without_win) + 1 if self.last_without_win else 0
+        return None if self.is_unclear or start == len(self.duels) else self.duels[start]
+
+
+@dataclass(frozen=True)
+class Crossover(DuelSeries):
+    problem: Problem
+    place: Place
+    duels: tuple[Duel, ...]
+    """At every size that both sides measured, smallest first; at least one."""
+
+    @property
     def size(self) -> int | None:
         """The smallest at which the GPU wins and goes on winning."""
-        found = None
-        for duel in reversed(self.duels):
-            if duel.winner != "gpu":
-                break
-            found = duel.n
-        return None if self.is_unclear else found
+        return self.first_win.n if self.first_win else None
 
     @property
     def size_before(self) -> int | None:
         """The bracket's lower end: the largest size that the GPU does not win."""
-        return max((duel.n for duel in self.duels if duel.winner != "gpu"), default=None)
+        return self.last_without_win.n if self.last_without_win else None
 
     @property
     def passing_wins(self) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lanewarp import text
-from lanewarp.analysis.crossover import Duel
+from lanewarp.analysis.crossover import Duel, DuelSeries
 from lanewarp.analysis.problems import PLACES, Place, Problem, best, problems
 from lanewarp.model import Case, Run
 
@@ -22,24 +22,11 @@ def setting(case: Case) -> str:
 
 
 @dataclass(frozen=True)
-class BreakEven:
-    """As a crossover, but along the arithmetic: a tie is no win, and the win must last."""
+class BreakEven(DuelSeries):
+    """As a crossover, but along the arithmetic."""
 
     duels: Sequence[Duel]
     """The least arithmetic first."""
-
-    @property
-    def is_unclear(self) -> bool:
-        return any(duel.winner == "unclear" for duel in self.duels)
-
-    @property
-    def last_without_win(self) -> Duel | None:
-        return next((duel for duel in reversed(self.duels) if duel.winner != "gpu"), None)
-
-    @property
-    def first_win(self) -> Duel | None:
-        start = self.duels.index(self.last_without_win) + 1 if self.last_without_win else 0
-        return None if self.is_unclear or start == len(self.duels) else self.duels[start]
 
 
 @dataclass(frozen=True)

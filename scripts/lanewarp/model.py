@@ -179,12 +179,16 @@ class Run:
         """`baseline`, `peer` or `ours`."""
         return self.variants[case.variant].role if case.variant in self.variants else "baseline"
 
+    def defaults(self, workload: str) -> Mapping[str, str]:
+        """Of a workload's own axes. Probes and some experiments have none."""
+        return self.workloads[workload].defaults if workload in self.workloads else {}
+
     def found_axes(self, case: Case) -> dict[str, str]:
         """What a user's file made of the axes that it settles, where that was counted."""
-        declared = self.workloads[case.workload].defaults if case.workload in self.workloads else {}
+        declared = self.defaults(case.workload)
         settled = [key for key in declared if "input" in case.axes and key not in case.axes]
         return {key: f"{case.counters[key]:.4g}" for key in settled if key in case.counters}
 
     def has_default_input(self, case: Case) -> bool:
-        defaults = self.workloads[case.workload].defaults if case.workload in self.workloads else {}
+        defaults = self.defaults(case.workload)
         return all(defaults.get(key) == value for key, value in case.input_axes.items())

@@ -6,7 +6,7 @@ import io
 import json
 import math
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,11 @@ def load(path: Path) -> Run:
         raise InputError(f"{path}: the result is damaged: {error} is missing") from None
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: the result is damaged: {error}") from None
+
+
+def load_distinct(paths: Iterable[Path]) -> list[Run]:
+    """A file that is given twice is no second run."""
+    return list({run.sha256: run for run in map(load, paths)}.values())
 
 
 def _text(value: object) -> str:

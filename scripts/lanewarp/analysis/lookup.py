@@ -50,7 +50,7 @@ def find_problem(
         raise InputError(f"{cause}; it has: {_listed(problem.workload for problem in found)}")
     found = [problem for problem in found if problem.workload == workload]
 
-    defaults = run.workloads[workload].defaults if workload in run.workloads else {}
+    defaults = run.defaults(workload)
     for key in axes:
         if key not in (*defaults, "input"):
             raise InputError(f"{workload} has no axis '{key}'; it has: {_listed(defaults)}")

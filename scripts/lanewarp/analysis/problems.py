@@ -53,7 +53,7 @@ PLACES = (CALL, *(Place(scope, transfer) for scope in ("pinned", "pageable") for
 
 
 def problem_of(run: Run, case: Case) -> Problem:
-    defaults = run.workloads[case.workload].defaults if case.workload in run.workloads else {}
+    defaults = run.defaults(case.workload)
     axes = tuple((key, value) for key, value in case.input_axes.items() if defaults.get(key) != value)
     return Problem(case.workload, case.type, case.axes["cache"], axes)
 

@@ -18,6 +18,7 @@ from lanewarp.stats import Estimate
 
 # Scaled to a journal's column of 3.4 inches, the labels still have over 6 points.
 WIDTH = 4.8
+RATE_LABEL = "GB/s (nominal bytes)"
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 

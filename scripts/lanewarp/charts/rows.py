@@ -13,7 +13,6 @@ from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, VARIANT_COLOURS, C
 from lanewarp.charts.sweeps import ELSEWHERE
 from lanewarp.model import Case, Run
 
-_RATE = "GB/s (nominal bytes)"
 _MOST_ROWS = 40
 
 
@@ -73,7 +72,9 @@ def step_chart(run: Run, problem: Problem, n: int, name: str, elsewhere: Run | N
             axes.axhline(len(cpu) - 0.5, color=LIMIT_COLOUR, linewidth=0.6)
         other = "other GPU: " if elsewhere else ""
         labels = [_step_label(case) for case in cpu] + [other + _step_label(case) for case in gpu]
-        parts.name_rows(axes, labels, _RATE, 0.45 if any(case.is_inaccurate for _, case in rows) else 0.22)
+        parts.name_rows(
+            axes, labels, parts.RATE_LABEL, 0.45 if any(case.is_inaccurate for _, case in rows) else 0.22
+        )
         add_legend(axes, 2)
 
     title = f"{problem} at {power(n)}: {_steps_title(cpu, gpu, elsewhere is not None)}"
@@ -105,7 +106,7 @@ def inputs(run: Run, like: Problem) -> Chart | None:
     if not found:
         return None
     one_size = len({n for _, n in rows}) == 1
-    defaults = run.workloads[like.workload].defaults if like.workload in run.workloads else {}
+    defaults = run.defaults(like.workload)
     varied = {key for problem, _ in rows for key, _ in problem.axes}
     plain = " ".join(f"{key}:{value}" for key, value in defaults.items() if key in varied) or "default"
 
@@ -118,7 +119,7 @@ def inputs(run: Run, like: Problem) -> Chart | None:
                     axes, row + 0.1 * (index - (len(found) - 1) / 2), gigabytes(case), LOOKS[place]
                 )
         labels = [(p.input_name or p.input or plain) + ("" if one_size else f", {power(n)}") for p, n in rows]
-        parts.name_rows(axes, labels, _RATE, room=0.06)
+        parts.name_rows(axes, labels, parts.RATE_LABEL, room=0.06)
         axes.grid(axis="y", linestyle=":")
         add_legend(axes, 2)
 

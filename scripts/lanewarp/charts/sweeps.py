@@ -19,7 +19,6 @@ from lanewarp.model import Case, Run
 Series = Mapping[Place | None, Mapping[int, Case]]
 
 ELSEWHERE = "another machine"
-_RATE = "GB/s (nominal bytes)"
 _MOST_PANELS = 11
 
 
@@ -104,7 +103,7 @@ def throughput(run: Run, problem: Problem, elsewhere: Run | None = None) -> Char
         axes = panel.subplots()
         _draw_throughput(axes, run, series, elsewhere, 10)
         parts.label_log_axis(axes.yaxis)
-        axes.set_ylabel(_RATE)
+        axes.set_ylabel(parts.RATE_LABEL)
         add_legend(axes, 2)
 
     title = _throughput_title(run, problem, series, elsewhere)
@@ -127,7 +126,7 @@ def overview(run: Run, elsewhere: Run | None = None) -> Chart | None:
             axes.set_title(str(problem), loc="left", fontweight="bold", pad=13)
         for index, axes in enumerate(grid[: len(panels)]):
             parts.label_log_axis(axes.yaxis)
-            axes.set_ylabel("" if index % 3 else _RATE)
+            axes.set_ylabel("" if index % 3 else parts.RATE_LABEL)
         for axes in grid[len(panels) :]:
             axes.set_axis_off()
         grid[len(panels)].legend(*grid[0].get_legend_handles_labels(), loc="center", fontsize=9)
@@ -205,7 +204,7 @@ def machines(runs: Mapping[str, Run], problem: Problem) -> Chart | None:
         parts.size_axis(axes, [n for _, cases in lines for n in cases])
         axes.set_yscale("log")
         parts.label_log_axis(axes.yaxis)
-        axes.set_ylabel(_RATE)
+        axes.set_ylabel(parts.RATE_LABEL)
         add_legend(axes, 2)
 
     title = f"{problem}: separate runs side by side"

@@ -86,11 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("give OLD NEW, or --old FILE... --new FILE...")
     if percent is not None and not 0 <= percent < math.inf:
         raise InputError(f"--fail-on-slower: {percent} is not a percentage from 0")
-    # A file given twice is no second run.
-    old, new = (
-        list({one.sha256: one for one in map(results.load, files)}.values())
-        for files in (old_files, new_files)
-    )
+    old, new = results.load_distinct(old_files), results.load_distinct(new_files)
     if not any(one.cases for one in old):
         raise InputError(f"{old_files[0]}: it holds no times")
 

@@ -49,8 +49,7 @@ def _warn_of_gaps(result: Run) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # A file that is named twice must not weigh twice.
-    runs = list({result.sha256: result for result in map(results.load, arguments.files)}.values())
+    runs = results.load_distinct(arguments.files)
     if arguments.json:
         print(
             json.dumps([_as_json(outcome) for outcome in targets.evaluate(*runs)], indent=2, allow_nan=False)

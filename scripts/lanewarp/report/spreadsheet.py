@@ -38,11 +38,8 @@ def _row(label: str, run: Run, case: Case) -> dict[str, object]:
     is_plain = case.claim is None and not case.is_probe
     share = limits.share_of_limit(run, case) if is_plain else None
     # A file takes the place of some axes, and their defaults would be false.
-    has_defaults = case.workload in run.workloads and "input" not in case.axes
-    own = {
-        **(run.workloads[case.workload].defaults if has_defaults else run.found_axes(case)),
-        **case.input_axes,
-    }
+    unnamed = run.found_axes(case) if "input" in case.axes else run.defaults(case.workload)
+    own = {**unnamed, **case.input_axes}
     measured = {
         "seconds": case.seconds.value,
         "seconds_low": case.seconds.low,

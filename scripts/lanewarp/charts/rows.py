@@ -72,9 +72,8 @@ def step_chart(run: Run, problem: Problem, n: int, name: str, elsewhere: Run | N
             axes.axhline(len(cpu) - 0.5, color=LIMIT_COLOUR, linewidth=0.6)
         other = "other GPU: " if elsewhere else ""
         labels = [_step_label(case) for case in cpu] + [other + _step_label(case) for case in gpu]
-        parts.name_rows(
-            axes, labels, parts.RATE_LABEL, 0.45 if any(case.is_inaccurate for _, case in rows) else 0.22
-        )
+        room = 0.45 if any(case.is_inaccurate for _, case in rows) else 0.22
+        parts.name_rows(axes, labels, parts.RATE_LABEL, room)
         add_legend(axes, 2)
 
     title = f"{problem} at {power(n)}: {_steps_title(cpu, gpu, elsewhere is not None)}"

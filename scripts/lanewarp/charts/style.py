@@ -1,4 +1,4 @@
-"""What all charts share: one colour and marker for each side and variant, and the way that they are saved."""
+"""What all charts share: one colour for each side and variant, and the form in which a chart is handed on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -49,18 +49,15 @@ def method(run: Run) -> str:
     interval = "with a distribution-free 95% interval" if counts[0] >= 6 else "without an interval under 6"
     machine = " and ".join(f"a {side} ({description})" for side, description in hardware(run))
     sentences = [
-        f"We measured with lanewarp {run.version} (commit {run.commit}) on {run.date[:10]}, on "
-        f"{machine}, under "
-        f"{run.settings.get('machine.system', 'an unrecorded system')}, built with {_compilers(run)}.",
+        f"We measured with lanewarp {run.version} (commit {run.commit}) on {run.date[:10]}, on {machine}, "
+        f"under {run.settings.get('machine.system', 'an unrecorded system')}, built with {_compilers(run)}.",
         "Each case was checked against a reference before it was timed, on data from seed "
         f"{run.settings['seed']}.",
-        f"A time is the median of {repetitions} repetitions, {interval}; the repetitions of "
-        "cases that share an "
-        "input alternated, and a difference inside the intervals counts as a tie.",
+        f"A time is the median of {repetitions} repetitions, {interval}; the repetitions of cases that "
+        "share an input alternated, and a difference inside the intervals counts as a tie.",
         "CPU times are wall times with pinned threads, including fork and join.",
-        "GPU times that are compared with them are host wall times with the launch, and with "
-        "all transfers where "
-        "the data starts in pinned or pageable host memory." * bool(run.gpu),
+        "GPU times that are compared with them are host wall times with the launch, and with all transfers "
+        "where the data starts in pinned or pageable host memory." * bool(run.gpu),
         "Limits were measured by separate probes in the same run." * any(case.is_probe for case in run.cases),
         "The run did not finish." * (not run.complete),
         f"The run warned: {'; '.join(run.warnings)}." * bool(run.warnings),

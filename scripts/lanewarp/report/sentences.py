@@ -18,9 +18,8 @@ from lanewarp.model import Run
 from lanewarp.report.tables import rate
 
 BRANCH_PREDICTOR = (
-    "A short input that is repeated trains the CPU's branch predictor, so at small sizes a loop "
-    "that branches on "
-    "its data looks faster than it would be on fresh data."
+    "A short input that is repeated trains the CPU's branch predictor, so at small sizes a loop that "
+    "branches on its data looks faster than it would be on fresh data."
 )
 _ORIGINS = {
     "call": "with the data on the device",
@@ -67,8 +66,8 @@ def _verdict(run: Run, problem: Problem) -> str:
             side = f"GPU in the scope {place.scope}" if place else "CPU"
             return (
                 f"The {side} ({runner(case)}) takes {text.seconds(case.seconds.value)} at "
-                f"{text.size(case.n)} "
-                f"elements, which is {rate(case)} GB/s; there is no time from the other side to compare."
+                f"{text.size(case.n)} elements, which is {rate(case)} GB/s; "
+                "there is no time from the other side to compare."
             )
     return "No variant that was measured is accurate."
 

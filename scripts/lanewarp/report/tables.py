@@ -85,10 +85,8 @@ def crossover_table(run: Run, chosen: Sequence[Problem], name: str = "crossovers
     header = ["workload", "type", "cache", "scope", "crossover", "largest size", "GPU speed-up there"]
     header += ["CPU time", "GPU time", "CPU's bound", "GPU's bound"]
     note = (
-        "The GPU wins at the bracket's upper end and at every larger measured size, and not at "
-        "its lower end. "
-        "A bound is what a side waits for at the largest size, with the share of "
-        "its limit reached."
+        "The GPU wins at the bracket's upper end and at every larger measured size, and not at its lower "
+        "end. A bound is what a side waits for at the largest size, with the share of its limit reached."
     )
     return Table(name, "Crossovers", header, rows, note)
 
@@ -179,10 +177,8 @@ def advice_table(check: Check) -> Table:
     ]  # fmt: skip
     header = ["held-out cases", "count", "right", "advised as a tie", "median error of the times"]
     note = (
-        f"Right: the advised side was the faster, or within {TOLERANCE - 1:.0%} of it; a tie is "
-        "right only if both "
-        "sides were. With the data on the device, the CPU's transfers come from each run's "
-        "probes of the link and "
-        f"enter no error. Advice was refused for {text.counted(check.refused, 'further case')}."
+        f"Right: the advised side was the faster, or within {TOLERANCE - 1:.0%} of it; a tie is right only "
+        "if both sides were. With the data on the device, the CPU's transfers come from each run's probes of "
+        f"the link and enter no error. Advice was refused for {text.counted(check.refused, 'further case')}."
     )
     return Table("advice-accuracy", "The advice at sizes that it had not seen", header, rows, note)

@@ -5,8 +5,6 @@
 # shellcheck source=tools/stage.sh
 source "$root/tools/stage.sh"
 
-install_usage="usage: ./run install --prefix DIR"
-
 refuse() {
   say "$*"
   exit 2
@@ -16,11 +14,10 @@ refuse() {
 read_arguments() {
   destination=""
   case $#:${1-} in
-    1:-h | 1:--help) echo "$install_usage" && exit ;;
     1:--prefix=*) destination=${1#*=} ;;
     2:--prefix) destination=$2 ;;
   esac
-  [[ -n $destination ]] || refuse "$install_usage"
+  [[ -n $destination ]] || refuse "usage: ./run install --prefix DIR"
   # The shell leaves the tilde of --prefix=~/x as it is.
   [[ $destination/ != \~/* ]] || destination=$HOME${destination#\~}
   destination=$(realpath -m -- "$destination")

@@ -1,4 +1,4 @@
-"""How ./run finds an environment. Stand-ins take the place of the installers and the driver."""
+"""How ./run finds an environment and reads its arguments. Stand-ins take the place of what it calls."""
 
 import shutil
 import subprocess
@@ -8,22 +8,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = (
-    "bash",
-    "env",
-    "dirname",
-    "basename",
-    "readlink",
-    "cat",
-    "cksum",
-    "cut",
-    "mkdir",
-    "rm",
-    "flock",
-    "sed",
-    "tail",
-    "touch",
-    "uname",
-)
+    "bash", "env", "dirname", "basename", "readlink", "cat", "cksum", "cut", "mkdir", "rm", "flock", "sed",
+    "tail", "touch", "uname", "ls", "find", "date", "mktemp", "chmod", "ln", "cp",
+)  # fmt: skip
 
 
 @pytest.fixture
@@ -114,3 +101,52 @@ def test_a_link_to_nvcc_leads_to_its_toolkit(bare_machine, toolkit, tmp_path):
 def test_an_nvcc_without_a_toolkit_round_it_is_passed_over(bare_machine, toolkit):
     command = f"export CUDA_HOME={toolkit}; " + WITH_NVCC + 'echo "$CUDA_PATH"'
     assert bare_machine(command, micromamba=INSTALLER, nvcc="echo 'release 13.0,'").stdout == f"{toolkit}\n"
+
+
+@pytest.fixture
+def run_in_copy(bare_machine, tmp_path):
+    """Runs a copy of ./run, whose build gives a program that prints its arguments."""
+    shutil.copytree(ROOT / "tools", tmp_path / "copy/tools")
+    for name in ("run", "environment.yml"):
+        shutil.copy(ROOT / name, tmp_path / "copy")
+    stand_ins = dict.fromkeys(("c++", "ninja", "pkg_config"), "true") | {
+        "meson": 'cp "$HOME/bin/program" "$2/lanewarp"',
+        "program": 'echo "program $*"',
+        "python3": '[[ $1 == -c ]] || echo "python $*"',
+    }
+    return lambda arguments: bare_machine(f'LANEWARP_CUDA=none "$HOME/copy/run" {arguments}', **stand_ins)
+
+
+def test_a_measurement_keeps_its_table_and_is_reported(run_in_copy, tmp_path):
+    assert run_in_copy("--size 8").stdout.startswith("python -m lanewarp report ")
+    assert (tmp_path / "copy/out/latest/cases.txt").read_text().startswith("program bench --size 8 --out ")
+
+
+@pytest.mark.parametrize("option", ["--help", "-h", "--version", "--benchmark_format=csv", "--json"])
+def test_an_option_that_owns_standard_output_gets_it_and_no_report(run_in_copy, tmp_path, option):
+    done = run_in_copy(f"--size 8 {option}")
+    assert (done.returncode, done.stdout) == (0, f"program bench --size 8 {option}\n")
+    assert not (tmp_path / "copy/out").exists()
+
+
+def test_the_help_is_the_scripts_and_then_the_programs(run_in_copy):
+    first, *_, last = run_in_copy("--help").stdout.splitlines()
+    assert (first[:12], last) == ("usage: ./run", "program --help")
+
+
+def test_the_scripts_help_does_not_wait_for_an_environment(bare_machine):
+    assert bare_machine('"$root/run" --help').stdout.startswith("usage: ./run")
+
+
+@pytest.mark.parametrize("command", ["test", "lint", "fuzz", "bundle", "install", "try"])
+@pytest.mark.parametrize("option", ["--help", "-h"])
+def test_a_commands_help_installs_and_builds_nothing(bare_machine, tmp_path, command, option):
+    done = bare_machine(f'"$root/run" {command} {option}')
+    assert (done.returncode, done.stderr) == (0, "")
+    assert f"./run {command}" in done.stdout
+    assert not (tmp_path / ".cache").exists()
+
+
+def test_the_help_of_a_command_that_reads_results_needs_no_build(run_in_copy, tmp_path):
+    assert run_in_copy("advise --help").stdout == "python -m lanewarp advise --help\n"
+    assert not (tmp_path / "copy/build").exists()

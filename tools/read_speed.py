@@ -97,6 +97,8 @@ def measure(program: str, format: Format, folder: Path, count: int) -> dict[str,
     writer = multiprocessing.get_context("fork").Process(target=format.write, args=(path, count))
     writer.start()
     writer.join()
+    if writer.exitcode != 0:
+        sys.exit(f"{path} could not be written")
     os.sync()
     command = [program, "list", "--side=cpu", *format.options, f"--input={path}"]
     costs = [(*cost_of(command), peer_seconds(format, path)) for _ in range(REPETITIONS)]

@@ -101,16 +101,35 @@ def test_an_input_is_never_overwritten(tmp_path):
     assert path.read_bytes() == before
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_tables_compile(folder, tmp_path):
+@pytest.fixture
+def typeset(tmp_path):
+    """Sets tables in an article, and gives the log."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+
+    def run(tables, preamble=""):
+        body = "\n\n".join(f"\\noindent\n{table}" for table in tables)
+        source = f"\\documentclass{{article}}{preamble}\\begin{{document}}\n{body}\\end{{document}}"
+        (tmp_path / "a.tex").write_text(source)
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout
+        return done.stdout
+
+    return run
+
+
+def test_the_tables_compile(typeset, folder):
     every_letter = "".join(map(chr, range(32, 384))) + LABEL
     tables = [path.read_text() for path in folder.glob("tables/*.tex")]
     tables.append(latex(Table("", "", ["[a]"], [["*b"], ["[c]"], [every_letter]])))
-    body = "\n\n".join(tables)
-    (tmp_path / "a.tex").write_text(f"\\documentclass{{article}}\\begin{{document}}\n{body}\\end{{document}}")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout
+    assert "Output written" in typeset(tables)
+
+
+def test_with_graphicx_the_tables_fit_the_line(typeset, folder):
+    tables = [path.read_text() for path in folder.glob("tables/*.tex")]
+    tables.append(latex(Table("", "", ["case", "why"], [[gpu("gather", 2**28), "too slow"]])))
+    assert r"Overfull \hbox" not in typeset(tables, r"\usepackage{graphicx}")
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")

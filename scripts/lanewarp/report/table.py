@@ -25,6 +25,11 @@ _ACCENTS = {
 }
 # A column with longer cells than this is wrapped.
 LONG_CELL = 44
+# Only TeX knows how wide a table is, and how wide the line.
+_INTO_BOX = r"\leavevmode{\sbox8{%"
+_FIT_BOX = (
+    r"}\ifdim\wd8>\linewidth\ifdefined\resizebox\sbox8{\resizebox{\linewidth}{!}{\usebox8}}\fi\fi\usebox8}"
+)
 
 
 @dataclass(frozen=True)
@@ -64,11 +69,21 @@ def latex_text(text: str) -> str:
     return re.sub(r"\b2\\textasciicircum\{\}(\d+)", r"$2^{\1}$", escaped)
 
 
+def _latex_cell(cell: str) -> str:
+    """A case's name is one word, and longer than a wrapped column is wide."""
+
+    def breakable(word: re.Match[str]) -> str:
+        return re.sub("[/:]", r"\g<0>\\allowbreak{}", word[0])
+
+    return re.sub(r"\S{20,}", breakable, latex_text(cell)) if len(cell) > LONG_CELL else latex_text(cell)
+
+
 def latex(table: Table) -> str:
-    """A bare `tabular`, which needs no package and can be put in any float."""
+    """A `tabular` for any float. It needs no package, and with graphicx it shrinks to fit the line."""
     long = [any(len(row[k]) > LONG_CELL for row in table.rows) for k in range(len(table.header))]
     columns = "".join(f"p{{{0.6 / sum(long):.2f}\\linewidth}}" if is_long else "l" for is_long in long)
-    header, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows))
+    header, *rows = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (table.header, *table.rows))
     comments = (f"% {latex_text(line)}" for line in (table.title, table.note) if line)
-    lines = (*comments, f"\\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline")
-    return "\n".join(lines) + "\n\\end{tabular}\n"
+    body = (r"\hline", header, r"\hline", *rows, r"\hline")
+    tabular = (f"\\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}%")
+    return "\n".join((*comments, _INTO_BOX, *tabular, _FIT_BOX)) + "\n"

@@ -114,7 +114,15 @@ def test_a_file_is_found_as_it_was_given_and_the_only_one_needs_no_name(asked):
     assert find_problem(run, None, None, "hot", asked).input_name == "a.npy:y:0badf00d"
 
 
-@pytest.mark.parametrize("option", ["--size 8", "--reuse 2", "--data device", "--cache cold"])
+@pytest.mark.parametrize("option", ["--size 8", "--reuse 2"])
 def test_the_check_refuses_an_option_that_it_would_ignore(ask, tmp_path, option):
     held_out = write(tmp_path / "held.json", make_document(gather_times((5_000_000,))))
     assert "takes no other option" in ask(f"--check {held_out} {option}")
+
+
+@pytest.mark.parametrize("option", ["--data=device", "--cache=cold"])
+def test_the_check_says_that_it_ignores_a_place_or_a_cache_state(tmp_path, capsys, option):
+    run = write(tmp_path / "run.json", make_document(gather_times()))
+    held_out = write(tmp_path / "held.json", make_document(gather_times((5_000_000,))))
+    assert cli.main(["advise", str(run), "--check", str(held_out), option]) == 0
+    assert f"ignores {option.split('=')[0]}" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 import math
 from pathlib import Path
 
@@ -101,8 +102,11 @@ def _as_json(run: Run, advice: Advice) -> dict[str, object]:
 def _check(run: Run, arguments: argparse.Namespace) -> None:
     asked = ("workload", "size", "resident", "type", "transfer", "threads", "input", "axis", *_AXES)
     given = vars(arguments)
-    if any(given[name] for name in asked) or any(given[name] != value for name, value in _DEFAULTS.items()):
+    if any(given[name] for name in asked) or arguments.reuse != _DEFAULTS["reuse"]:
         raise InputError("--check scores every held-out case, and takes no other option but --json")
+    for name in ("data", "cache"):
+        if given[name] != _DEFAULTS[name]:
+            print(f"lanewarp: --check scores every held-out case, and ignores --{name}", file=sys.stderr)
     check = holdout.check(run, results.load(arguments.check))
     if not arguments.json:
         table = tables.advice_table(check)

@@ -36,8 +36,14 @@ void print_info(const Machine& machine, Format format) {
   line("CPU", fmt::format("{}: {} cores, {} threads in use, {} NUMA node(s)", host.model, host.cores,
                           host.all_threads, host.numa_nodes));
   line("SIMD", fmt::format("{}", fmt::join(simd_variants(), " ")));
-  for (const CacheLevel& cache : host.caches)
-    line(fmt::format("L{}", cache.level), fmt::format("{} x {}", cache.instances, in_units(cache.bytes)));
+  for (const CacheLevel& cache : host.caches) {
+    const std::string size = fmt::format("{} x {}", cache.instances, in_units(cache.bytes));
+    if (cache.level == 0) {
+      line("cache", size + ", assumed");
+    } else {
+      line(fmt::format("L{}", cache.level), size);
+    }
+  }
   line("memory", fmt::format("{} available; huge pages: {}", in_units(machine.host_bytes), huge_page_mode()));
   if (const auto& device = machine.device) {
     line("GPU", fmt::format("{}: compute capability {}.{}, {} SMs, {} L2", device->name, device->major,

@@ -74,10 +74,9 @@ void vendor(const Arguments& args, const Launch& on) {
 
 template <class T>
 std::size_t vendor_scratch(const Arguments& args, const Device& /*device*/) {
-  std::size_t bytes = 0;
-  check(cub_sum<T>(nullptr, bytes, args, {0, args.n}, nullptr, nullptr, Inputs{}),
-        "sizing cub::DeviceReduce");
-  return range_sum_bytes + bytes;
+  return continued_sum_bytes([&](std::size_t& bytes) {
+    return cub_sum<T>(nullptr, bytes, args, {0, args.n}, nullptr, nullptr, Inputs{});
+  });
 }
 
 /// A template, so that the branch that is not taken is not compiled.

@@ -83,9 +83,8 @@ void vendor(const Arguments& args, const Launch& on) {
 
 template <class T>
 std::size_t vendor_scratch(const Arguments& args, const Device& /*device*/) {
-  std::size_t bytes = 0;
-  check(cub_sum<T>(nullptr, bytes, nullptr, nullptr, args.n, nullptr), "sizing cub::DeviceReduce");
-  return range_sum_bytes + bytes;
+  return continued_sum_bytes(
+      [&](std::size_t& bytes) { return cub_sum<T>(nullptr, bytes, nullptr, nullptr, args.n, nullptr); });
 }
 
 }  // namespace

@@ -25,4 +25,12 @@ void continue_sum(const Launch& on, T* sum, SumRange sum_range) {
   if (range_sum != sum) launch(add_to<T>, {{1, 1}, on.stream}, sum, range_sum);
 }
 
+/// The scratch that `continue_sum` needs. `sum_all(bytes)` calls CUB without any, which then only sizes it.
+template <class SumAll>
+std::size_t continued_sum_bytes(SumAll sum_all) {
+  std::size_t bytes = 0;
+  check(sum_all(bytes), "sizing cub::DeviceReduce");
+  return range_sum_bytes + bytes;
+}
+
 }  // namespace lanewarp::gpu

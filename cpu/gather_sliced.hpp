@@ -3,8 +3,8 @@
 // Gathered directly, each element drags a whole line out of memory, and the memory's bandwidth is soon spent.
 // Instead, in three passes that only stream:
 //   sort   each tile's indices by the slice of the table that they fall in, remembering where each went;
-//   serve  slice by slice, replacing every tile's indices into that slice by values, while the slice is in
-//   cache; undo   each tile's sort.
+//   serve  slice by slice, replacing every tile's indices into that slice by values, while it is in cache;
+//   undo   each tile's sort.
 // The sorted tiles live in the output array, so scratch is little more than two bytes an element.
 #pragma once
 
@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "common/gather.hpp"
+#include "cpu/gather_vector.hpp"
 #include "cpu/threads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
@@ -27,7 +28,7 @@ class SlicedGather {
   /// Empty where the sizes say that sorting cannot pay. Whether it does depends on the indices too.
   static std::optional<SlicedGather> plan(const Arguments& args, const Context& context) {
     const std::size_t table_bytes = args.whole * sizeof(T);
-    const bool far = table_bytes >= least_table_caches * context.last_cache_bytes;
+    const bool far = 2 * table_bytes >= least_table_half_caches * context.last_cache_bytes;
     const bool reused = table_bytes <= most_table_bytes_per_index * args.n;
     if (sizeof(T) > sizeof(Index) || !far || !reused || args.n < 2 * tile * context.threads)
       return std::nullopt;
@@ -73,7 +74,7 @@ class SlicedGather {
     for_each(tiles_, [&](std::size_t t, Workspace& mine) {
       sort(begin + (t * tile), places + (t * tile), starts + t, mine);
     });
-    for_each(slices_, [&](std::size_t s, Workspace&) { serve(s, a_.out + begin, starts + (s * tiles_)); });
+    for_each(slices_, [&](std::size_t s, Workspace&) { serve(a_.out + begin, starts + (s * tiles_)); });
     for_each(tiles_, [&](std::size_t t, Workspace& mine) {
       undo(a_.out + begin + (t * tile), places + (t * tile), mine);
     });
@@ -87,13 +88,14 @@ class SlicedGather {
 
   static constexpr std::size_t tile = std::size_t{1} << 16U;
 
-  /// With more, a tile's run into one slice is so short that its lines are mostly other slices'.
-  static constexpr std::size_t max_slices = 1024;
+  /// With more, the lines that the sort is filling outgrow L1, and a run's lines are mostly other slices'. On
+  /// a table of 1 GiB, 512 beat 1024 although a slice then fills L2.
+  static constexpr std::size_t max_slices = 512;
 
-  /// Sorting was 1.3 to 1.5 times as fast as the direct gather on tables of 8 to 10 times the last cache, and
-  /// slower at up to 3.4 times. It also lost on doubles, whose three passes move nearly as much as the direct
-  /// gather.
-  static constexpr std::size_t least_table_caches = 4;
+  /// On a table of about twice the last cache, sorting was 1.0 to 1.2 times as fast as the direct gather on a
+  /// Xeon and 1.4 on an EPYC; on one that fits, it lost. It also lost on doubles, whose three passes move
+  /// nearly as much as the direct gather.
+  static constexpr std::size_t least_table_half_caches = 3;
 
   /// Sorting gains by using each fetched line several times, so there must be that many indices for each.
   static constexpr std::size_t most_table_bytes_per_index = 16;
@@ -108,7 +110,7 @@ class SlicedGather {
 
   SlicedGather(const Arguments& args, std::size_t slice)
       : a_(args),
-        table_size_(args.whole),
+
         shift_(std::countr_zero(slice)),
         slices_(ceil_div(args.whole, slice)),
         tiles_((args.n - std::min(args.n, per_line<T>)) / tile) {}
@@ -120,54 +122,88 @@ class SlicedGather {
     for (std::size_t i = 0; i < tile; i += lanes<U>) store<Stores::streaming>(to + i, load(&from[i]));
   }
 
+  /// Calls `use(i, table[index(i)])` for each i in [begin, end), with the loads in vectors.
+  template <class U, class IndexOf, class Use>
+  static void look_up(const U* table, std::size_t begin, std::size_t end, IndexOf index, Use use) {
+    for (std::size_t i = begin; i < end; i += lanes<U>) {
+      std::array<Index, lanes<U>> indices;
+      std::array<U, lanes<U>> values;
+      for (std::size_t k = 0; k < lanes<U>; ++k) indices[k] = index(i + k);
+      gather_vector(table, indices.data()).store_unaligned(values.data());
+      for (std::size_t k = 0; k < lanes<U>; ++k) use(i + k, values[k]);
+    }
+  }
+
   /// A counting sort, in the core's cache.
   void sort(std::size_t begin, Place* places, Start* starts, Workspace& mine) const {
     const Index* indices = a_.indices + begin;
     const int shift = shift_;
     std::array<Start, max_slices + 1> cursors{};
-    for (std::size_t i = 0; i < tile; ++i)
-      mine.places[i] = static_cast<Place>(cursors[indices[i] >> shift]++);
+    for (std::size_t i = 0; i < tile; i += lanes<Index>) {
+      std::array<Index, lanes<Index>> slices;
+      (load(indices + i) >> shift).store_unaligned(slices.data());
+      for (std::size_t k = 0; k < lanes<Index>; ++k)
+        mine.places[i + k] = static_cast<Place>(cursors[slices[k]]++);
+    }
     Start start = 0;
     for (std::size_t s = 0; s <= slices_; ++s) {
       starts[s * tiles_] = start;
       start += std::exchange(cursors[s], start);
     }
-    for (std::size_t i = 0; i < tile; ++i) {
-      const Index index = indices[i];
-      mine.places[i] = static_cast<Place>(mine.places[i] + cursors[index >> shift]);
-      mine.sorted[mine.places[i]] = std::bit_cast<T>(static_cast<Slot>(index));
+    look_up(
+        cursors.data(), 0, tile, [&](std::size_t i) { return indices[i] >> shift; },
+        [&](std::size_t i, Start first) { mine.places[i] += static_cast<Place>(first); });
+
+    // Stores wait for their lines one at a time, so these are sent for ahead; so is the next tile.
+    for (std::size_t i = 0; i < tile; i += per_line<Index>) {
+      prefetch(indices + tile + i);
+      const Place* ahead = &mine.places[(i + (2 * per_line<Index>)) % tile];
+      for (std::size_t k = 0; k < per_line<Index>; ++k) {
+        __builtin_prefetch(&mine.sorted[ahead[k]], 1);
+        mine.sorted[mine.places[i + k]] = std::bit_cast<T>(static_cast<Slot>(indices[i + k]));
+      }
     }
     stream_out(a_.out + begin, mine.sorted);
     stream_out(places, mine.places);
     finish_stores<Stores::streaming>();
   }
 
-  static void prefetch(const T* begin, const T* end) {
-    for (; begin < end; begin += per_line<T>) __builtin_prefetch(begin, 0, 2);
-    __builtin_prefetch(end, 0, 2);
-  }
+  /// Into L2.
+  static void prefetch(const void* line) { __builtin_prefetch(line, 0, 2); }
 
-  void serve(std::size_t slice, T* slots, const Start* starts) const {
+  void serve(T* slots, const Start* starts) const {
     const T* table = a_.table;
     const Start* ends = starts + tiles_;
-    prefetch(table + (slice << shift_), table + std::min(table_size_, (slice + 1) << shift_));
     for (std::size_t t = 0; t < tiles_; ++t) {
       if (const std::size_t ahead = t + runs_ahead; ahead < tiles_) {
-        prefetch(slots + (ahead * tile) + starts[ahead], slots + (ahead * tile) + ends[ahead]);
+        for (Start i = starts[ahead] / per_line<T> * per_line<T>; i < ends[ahead]; i += per_line<T>)
+          prefetch(slots + (ahead * tile) + i);
       }
+      T* slot = slots + (t * tile) + starts[t];
       T* const end = slots + (t * tile) + ends[t];
-      for (T* slot = slots + (t * tile) + starts[t]; slot < end; ++slot)
-        *slot = table[std::bit_cast<Slot>(*slot)];
+      for (; slot + lanes<T> <= end; slot += lanes<T>) {
+        std::array<Index, lanes<T>> indices;
+        for (std::size_t k = 0; k < lanes<T>; ++k)
+          indices[k] = static_cast<Index>(std::bit_cast<Slot>(slot[k]));
+        gather_vector(table, indices.data()).store_unaligned(slot);
+      }
+      for (; slot < end; ++slot) *slot = table[std::bit_cast<Slot>(*slot)];
     }
   }
 
   static void undo(T* out, const Place* places, Workspace& mine) {
     std::memcpy(mine.sorted.data(), out, sizeof(mine.sorted));
-    for (std::size_t i = 0; i < tile; ++i) out[i] = mine.sorted[places[i]];
+    for (std::size_t line = 0; line < tile; line += per_line<T>) {
+      prefetch(out + tile + line);
+      prefetch(places + tile + line);
+      look_up(
+          mine.sorted.data(), line, line + per_line<T>, [=](std::size_t i) { return places[i]; },
+          [=](std::size_t i, T value) { out[i] = value; });
+    }
   }
 
   Gather<T> a_;
-  std::size_t table_size_;
+
   int shift_;
   std::size_t slices_;
   std::size_t tiles_;

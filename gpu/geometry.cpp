@@ -59,6 +59,10 @@ Geometry strided_geometry(std::size_t items, const Device& device, Geometry want
   return fill_device(items, device, wanted, 1, strided_waves);
 }
 
+bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device) {
+  return 2 * bytes > tile_bytes * device.sm_count && stages * tile_bytes < device.max_shared_bytes;
+}
+
 std::string refusal(Geometry wanted, Takes takes, const Device& device) {
   if (wanted.grid != 0 && takes != Takes::any_block_and_grid) return "it takes no --grid; strided does";
   if (wanted.block != 0 && takes == Takes::nothing)

@@ -39,6 +39,9 @@ Geometry strided_geometry(std::size_t items, const Device& device, Geometry want
 
 unsigned resident_blocks(unsigned block, const Device& device);
 
+/// Whether the scan's large tiles give at least every other SM one, and their ring fits shared memory.
+bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device);
+
 /// Why this geometry cannot be launched, naming the limit; empty if it can.
 std::string refusal(Geometry wanted, Takes takes, const Device& device);
 

@@ -40,9 +40,10 @@ inline Configuration grid_stride(const Launch& on) {
 __device__ inline std::size_t thread_index() { return (std::size_t{blockIdx.x} * blockDim.x) + threadIdx.x; }
 __device__ inline std::size_t thread_count() { return std::size_t{gridDim.x} * blockDim.x; }
 
+/// Aligned to a line, or copies into it from global memory are split and slow.
 template <class T>
 __device__ T* dynamic_shared() {
-  extern __shared__ __align__(16) std::byte memory[];  // NOLINT(*-avoid-c-arrays)
+  extern __shared__ __align__(128) std::byte memory[];  // NOLINT(*-avoid-c-arrays)
   return reinterpret_cast<T*>(memory);
 }
 

@@ -1,6 +1,8 @@
 // Wide accesses, and tiles of them.
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
@@ -54,6 +56,19 @@ __device__ void store_pack_once(T* to, Pack<T> pack) {
   __stcs(reinterpret_cast<uint4*>(to), words);
 }
 
+/// Copies a pack from global to shared memory: from sm_80 on in the background, and past the registers.
+template <class T>
+__device__ void start_copy(T* to, const T* from) {
+  __pipeline_memcpy_async(to, from, pack_bytes);
+}
+
+/// Waits for this thread's copies; with `ButNewest`, not for those that it started since the last wait.
+template <bool ButNewest = false>
+__device__ void await_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(ButNewest ? 1 : 0);
+}
+
 /// The whole packs of a range, and the few loose elements at its ends.
 template <int Width>
 struct Packed {
@@ -82,6 +97,7 @@ struct Tiles {
 
   LANEWARP_PORTABLE std::size_t count() const { return ceil_div(range.end, Size) - (range.begin / Size); }
   LANEWARP_PORTABLE std::size_t begin(std::size_t tile) const { return ((range.begin / Size) + tile) * Size; }
+  LANEWARP_PORTABLE bool holds(std::size_t i) const { return i >= range.begin && i < range.end; }
   LANEWARP_PORTABLE bool is_whole(std::size_t tile) const {
     return begin(tile) >= range.begin && begin(tile) + Size <= range.end;
   }

@@ -93,24 +93,22 @@ std::size_t shared_scratch(const Arguments& args, const Device& /*device*/) {
   return ((args.n / (warp_size - 1)) + most_levels) * sizeof(T);
 }
 
-// Measured on an H100 and an H200. While the array is short, few and large tiles win. On a long one three
-// blocks to an SM beat two by 7%, and a lead of a quarter of L2 was best: half as much leaves blocks waiting,
-// and with half as much again the summed tiles are gone before they are scanned.
-using ShortTuning = ScanTuning<256, 8, 128>;
-
-template <class T>
-using LongTuning = ScanTuning<512, sizeof(T) == 4 ? 4 : 3, 40>;
+// Of some forty shapes on an H200. Tiles of 32 KiB in rings of three keep up with a plain copy; with half
+// that size, or rings of two, blocks wait for each other's sums. Small tiles spread a short array over more
+// SMs.
+using LongTuning = ScanTuning<256, 8, 3, 2>;
+using ShortTuning = ScanTuning<256, 2, 2, 4>;
 
 template <class T>
 void tuned(const Arguments& args, const Launch& on) {
-  if (on.range.size() * sizeof(T) <= on.device.l2_bytes / 2)
-    return scan_in_one_pass<ShortTuning>(on, 0, Scan<T>(args));
-  scan_in_one_pass<LongTuning<T>>(on, on.device.l2_bytes / 4, Scan<T>(args));
+  if (suits_long_scan(on.range.size() * sizeof(T), LongTuning::tile_bytes, LongTuning::stages, on.device))
+    return scan_in_one_pass<LongTuning>(on, Scan<T>(args));
+  scan_in_one_pass<ShortTuning>(on, Scan<T>(args));
 }
 
 template <class T>
 std::size_t tuned_scratch(const Arguments& args, const Device& /*device*/) {
-  return std::max(scan_scratch_bytes<ShortTuning, T>(args.n), scan_scratch_bytes<LongTuning<T>, T>(args.n));
+  return scan_scratch_bytes<ShortTuning, T>(args.n);  // it has more tiles
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #include <thrust/gather.h>
 
 #include "common/gather.hpp"
+#include "gpu/gather_direct.cuh"
 #include "gpu/gather_sliced.cuh"
 #include "gpu/map.cuh"
 #include "gpu/vendor.cuh"
@@ -66,26 +67,47 @@ void strided(const Arguments& args, const Launch& on) {
   map_at_any_geometry(on, LookUp<T>{a.table}, a.out, a.indices);
 }
 
-/// On an H100, of nine shapes the best over all patterns; more packs lose on strides and on short arrays.
-using Direct = MapTuning<256, 1>;
-/// On an H200, of some twenty settings. Serving is bound by the rate at which L2 answers scattered loads.
-using Sliced = SlicedTuning<16, 3, 1024>;
+// On an H200 six loads a thread were best over all patterns, once there is work for every SM.
+using Spread = DirectTuning<1, false>;
+using Cached = DirectTuning<6, false>;
+using Streamed = DirectTuning<6, true>;
 
-/// The direct gather of a sliced job's tiles, for when the indices turn out not to be scattered.
 template <class T>
-__global__ void __launch_bounds__(Direct::threads) gather_unless_scattered(SlicedJob job, Gather<T> a) {
-  if (job.state->scattered != 0) return;
-  constexpr int width = per_pack<T>;
-  const std::size_t end = job.begin + (job.tiles * Sliced::tile);
-#pragma unroll 2
-  for (std::size_t i = job.begin + (thread_index() * width); i < end; i += thread_count() * width) {
-    store_pack(a.out + i, map_pack<T, width>(LookUp<T>{a.table}, load_pack<width>(a.indices + i)));
+void directly(const Launch& on, Range range, Gather<T> a) {
+  if (range.size() == 0) return;
+  switch (direct_gather_for(range.size(), sizeof(T), on.device)) {
+    case DirectGather::spread:
+      return gather_directly<Spread>(on, range, a);
+    case DirectGather::cached:
+      return gather_directly<Cached>(on, range, a);
+    case DirectGather::streamed:
+      return gather_directly<Streamed>(on, range, a);
   }
 }
 
 template <class T>
-std::optional<Slicing> slicing_for(std::size_t count, const Arguments& args, const Device& device) {
-  return plan_slices(count, args.whole, sizeof(T), Sliced::tile, device);
+__global__ void __launch_bounds__(Streamed::threads)
+    gather_unless_scattered(const SlicedState* state, Range range, Gather<T> a) {
+  if (state->scattered != 0) return;
+  for (std::size_t tile = blockIdx.x; tile * Streamed::tile < range.size(); tile += gridDim.x)
+    gather_tile<Streamed>(range, tile, a);
+}
+
+// Of some forty settings on an H200. Slices in shared memory want the largest tile that can be unsorted
+// there, for the longest runs.
+template <class T>
+using FromShared = SlicedTuning<Served::from_shared, 1024, 224 / sizeof(T), 1, 5>;
+using FromL2 = SlicedTuning<Served::from_l2, 512, 16, 2, 3>;
+
+/// Calls `use(tuning, plan)` for the first way of slicing that suits these sizes, and says whether one did.
+template <class T, class Use>
+bool with_slices(std::size_t count, std::size_t table_size, const Device& device, Use use) {
+  const auto tries = [&]<class Tuning>(Tuning tuning) {
+    const std::optional<SlicedPlan> plan = plan_slices<Tuning, T>(count, table_size, device);
+    if (plan) use(tuning, *plan);
+    return plan.has_value();
+  };
+  return tries(FromShared<T>{}) || tries(FromL2{});
 }
 
 /// The host must not wait to see the indices. So where the sizes allow either strategy, both are queued
@@ -93,25 +115,29 @@ std::optional<Slicing> slicing_for(std::size_t count, const Arguments& args, con
 template <class T>
 void tuned(const Arguments& args, const Launch& on) {
   const Gather<T> a(args);
-  const auto directly = [&](Range range) {
-    if (range.size() > 0) map<Direct>({on.device, range, on.stream}, LookUp<T>{a.table}, a.out, a.indices);
+  const auto queue_both = [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
+    const SlicedJob job = sliced_job<Tuning>(on, args.whole, plan);
+    const Range tiled{job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
+    launch(judge_indices<T>, {{1, sample_threads}, on.stream}, job, tiled.size(),
+           region_shift(sizeof(T), on.device), a);
+    launch(
+        gather_unless_scattered<T>,
+        {fill_device(tiled.size(), on.device, {.block = Streamed::threads}, Streamed::loads, 16), on.stream},
+        job.state, tiled, a);
+    launch_sliced_passes<Tuning>(on, job, a);
+    directly(on, {on.range.begin, tiled.begin}, a);
+    directly(on, {tiled.end, on.range.end}, a);
   };
-  const std::optional<Slicing> slicing = slicing_for<T>(on.range.size(), args, on.device);
-  if (!slicing) return directly(on.range);
-
-  const SlicedJob job = sliced_job<Sliced>(on, *slicing);
-  const std::size_t count = job.tiles * Sliced::tile;
-  launch(judge_indices<T>, {{1, sample_threads}, on.stream}, job, count, a);
-  launch(gather_unless_scattered<T>,
-         {fill_device(count, on.device, {.block = Direct::threads}, per_pack<T>, 16), on.stream}, job, a);
-  launch_sliced_passes<Sliced>(on, job, a);
-  directly({on.range.begin, job.begin});
-  directly({job.begin + count, on.range.end});
+  if (!with_slices<T>(on.range.size(), args.whole, on.device, queue_both)) directly(on, on.range, a);
 }
 
 template <class T>
 std::size_t tuned_scratch(const Arguments& args, const Device& device) {
-  return slicing_for<T>(args.n, args, device) ? sliced_scratch_bytes<Sliced>(args.n) : 0;
+  std::size_t bytes = 0;
+  with_slices<T>(args.n, args.whole, device, [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
+    bytes = sliced_scratch_bytes<Tuning>(args.n, plan);
+  });
+  return bytes;
 }
 
 template <class T>

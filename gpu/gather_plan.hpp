@@ -1,23 +1,59 @@
-// When and how the tuned gather goes through its table slice by slice. Plain host code, tested without a GPU.
+// Which way the tuned gather takes at which sizes. Plain host code, tested without a GPU.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
+#include "common/ops.hpp"
 #include "gpu/device.hpp"
 
 namespace lanewarp::gpu {
 
-/// One counter for each in shared memory, and one thread for each counter.
-inline constexpr unsigned max_slices = 512;
-
-struct Slicing {
-  unsigned shift = 0;  ///< an index's slice is `index >> shift`
-  unsigned slices = 0;
+enum class DirectGather : std::uint8_t {
+  spread,    ///< so short that each element can have a thread of its own at once
+  cached,    ///< the indices and the output fit L2
+  streamed,  ///< they do not
 };
 
-/// How to cut the table, if sorting could pay at these sizes. Whether it does depends on the indices too.
-std::optional<Slicing> plan_slices(std::size_t count, std::size_t table_size, std::size_t element_bytes,
-                                   std::size_t tile_elements, const Device& device);
+DirectGather direct_gather_for(std::size_t count, std::size_t element_bytes, const Device& device);
+
+/// A table in slices of any size, where finding an index's slice takes a multiplication and no division.
+class Slicing {
+ public:
+  /// A slice has at least two elements.
+  Slicing(std::size_t table_size, std::size_t slice_size);
+
+  LANEWARP_PORTABLE unsigned size() const { return size_; }
+  LANEWARP_PORTABLE unsigned slices() const { return slices_; }
+  LANEWARP_PORTABLE unsigned slice_of(unsigned index) const {
+    return static_cast<unsigned>((std::uint64_t{index} * reciprocal_) >> 32U) >> shift_;
+  }
+
+ private:
+  unsigned size_;
+  unsigned slices_;
+  unsigned shift_;
+  unsigned reciprocal_;  ///< 2^(32 + shift) / size, rounded up: exact for indices below 2^31
+};
+
+struct SlicedPlan {
+  Slicing slicing;
+  unsigned longest_run;  ///< more of a tile's indices in one slice are left out of the sort
+};
+
+struct GatherSizes {
+  std::size_t count;
+  std::size_t table_size;
+  std::size_t element_bytes;
+};
+
+/// How to cut the table, if sorting tiles of `tile` indices could pay at these sizes. Whether it does depends
+/// on the indices too.
+std::optional<SlicedPlan> plan_shared_slices(GatherSizes sizes, std::size_t tile, const Device& device);
+std::optional<SlicedPlan> plan_l2_slices(GatherSizes sizes, std::size_t tile, const Device& device);
+
+/// The judge of the indices counts its samples in regions of 2^this elements.
+unsigned region_shift(std::size_t element_bytes, const Device& device);
 
 }  // namespace lanewarp::gpu

@@ -52,21 +52,69 @@ TEST(Geometry, GivesSlowLaunchesSmallerSizes) {
   EXPECT_GE(gpu::safe_items({.block = 256}, true, device), std::size_t{1} << 32U);
 }
 
-TEST(Slices, AreUsedOnlyWhereSortingCanPay) {
+TEST(Geometry, GivesAScanLargeTilesOnlyIfItIsLongAndTheyFit) {
   gpu::Device device = made_up_device();
-  const auto plan = [&](std::size_t count, std::size_t table) {
-    return gpu::plan_slices(count, table, 4, 8192, device);
-  };
-  EXPECT_FALSE(plan(1U << 28U, 1U << 22U));  // the table is in L2
-  EXPECT_FALSE(plan(1U << 20U, 1U << 28U));  // no line is used twice
+  EXPECT_FALSE(gpu::suits_long_scan(1U << 20U, 32'768, 3, device));
+  EXPECT_TRUE(gpu::suits_long_scan(1U << 23U, 32'768, 3, device));
+  device.max_shared_bytes = 65'536;
+  EXPECT_FALSE(gpu::suits_long_scan(1U << 30U, 32'768, 3, device));
+}
+
+TEST(DirectGather, FollowsTheSmsAndTheCache) {
+  gpu::Device device = made_up_device();
+  EXPECT_EQ(gpu::direct_gather_for(1U << 18U, 4, device), gpu::DirectGather::spread);
+  EXPECT_EQ(gpu::direct_gather_for(5'000'000, 4, device), gpu::DirectGather::cached);
+  EXPECT_EQ(gpu::direct_gather_for(5'000'000, 8, device), gpu::DirectGather::streamed);
+  device.sm_count = 20;
+  EXPECT_EQ(gpu::direct_gather_for(1U << 18U, 4, device), gpu::DirectGather::cached);
+}
+
+TEST(Slices, AreFoundExactlyWithoutADivision) {
+  Draws draws(3);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::size_t size = trial < 30 ? std::size_t{2} << trial : 2 + (draws() % (2U << (trial % 24)));
+    const gpu::Slicing slicing(max_table_size, size);
+    for (const std::size_t slice :
+         {std::size_t{1}, 1 + (draws() % (slicing.slices() - 1)), std::size_t{slicing.slices() - 1}}) {
+      ASSERT_EQ(slicing.slice_of(slice * size), slice) << size;
+      ASSERT_EQ(slicing.slice_of((slice * size) - 1), slice - 1) << size;
+    }
+    ASSERT_EQ(slicing.slice_of(max_table_size - 1), slicing.slices() - 1) << size;
+  }
+}
+
+TEST(Slices, AreUsedOnlyWhereSortingCanPay) {
+  for (const auto plan : {gpu::plan_shared_slices, gpu::plan_l2_slices}) {
+    EXPECT_TRUE(plan({1U << 26U, 1U << 26U, 4}, 16'384, made_up_device()));
+    EXPECT_FALSE(plan({1U << 28U, 1U << 22U, 4}, 16'384, made_up_device()));  // the table is in L2
+    EXPECT_FALSE(plan({1U << 20U, 1U << 26U, 4}, 16'384, made_up_device()));  // no line is used twice
+    EXPECT_FALSE(plan({1U << 26U, 1U << 26U, 8}, 57'344, made_up_device()));  // the tile does not fit
+  }
+}
+
+TEST(Slices, FitSharedMemoryAndComeOutEvenOverTheSms) {
+  const gpu::Device device = made_up_device();
+  constexpr std::size_t tile = 57'344;
+  for (std::size_t table = 1U << 25U; table <= 1U << 28U; table += table / 7) {
+    const gpu::SlicedPlan plan = gpu::plan_shared_slices({table, table, 4}, tile, device).value();
+    EXPECT_LT(plan.slicing.size() * 4, device.max_shared_bytes);
+    EXPECT_LE(plan.slicing.size(), 1U << 16U);
+    EXPECT_EQ(plan.slicing.size() % 4, 0U);
+    EXPECT_GT((plan.slicing.slices() - 1) % device.sm_count, device.sm_count * 9 / 10);
+    EXPECT_GE(plan.longest_run, 2 * tile / plan.slicing.slices());
+  }
+  EXPECT_FALSE(gpu::plan_shared_slices({1U << 30U, 1U << 30U, 4}, tile, device));  // the runs are too short
+}
+
+TEST(Slices, FitTheL2Cache) {
+  gpu::Device device = made_up_device();
   for (std::size_t table = 1U << 25U; table <= max_table_size; table += table / 3) {
-    const gpu::Slicing slicing = plan(table, table).value();
-    EXPECT_LE(slicing.slices, gpu::max_slices);
-    EXPECT_EQ((table - 1) >> slicing.shift, slicing.slices - 1);
-    EXPECT_LE(std::size_t{4} << slicing.shift, device.l2_bytes / 2);
+    const gpu::Slicing slicing = gpu::plan_l2_slices({table, table, 4}, 8192, device).value().slicing;
+    EXPECT_EQ(slicing.slice_of(table - 1), slicing.slices() - 1);
+    EXPECT_LE(std::size_t{4} * slicing.size(), device.l2_bytes / 2);
   }
   device.l2_bytes = 1U << 20U;
-  EXPECT_FALSE(plan(1U << 28U, 1U << 28U));  // no slice would fit
+  EXPECT_FALSE(gpu::plan_l2_slices({1U << 28U, 1U << 28U, 4}, 8192, device));
 }
 
 /// Follows the steps as a device would: nothing is used before it arrives, or leaves before it is made.

@@ -61,7 +61,7 @@ TEST_P(GpuKernels, AreRightAlongTheWorkloadsAxes) {
   }
 }
 
-/// Past the L2 cache the gather sorts its indices and the scan reads ahead.
+/// Past the L2 cache the gather sorts its indices, and the scan's blocks take many tiles each.
 TEST_P(GpuKernels, TunedIsRightPastTheCache) {
   const std::size_t n = (5 * machine().device->l2_bytes / 2 / size_of(std::get<1>(GetParam()))) + 12'345;
   const Case tuned = case_of(problem(n), Side::gpu, "tuned");
@@ -75,13 +75,41 @@ TEST_P(GpuKernels, TunedIsRightPastTheCache) {
   }
 }
 
-/// The same strategies as a card with little cache would choose them, at a size that a race checker can
-/// follow.
+/// Checks as if the card had little cache and at most this much shared memory, which brings on the strategies
+/// for large arrays at a size that a race checker can follow.
+void expect_right_on_a_small_card(const Problem& problem, std::size_t shared_bytes) {
+  auto& device = const_cast<gpu::Device&>(machine().gpu->device());
+  const gpu::Device real = device;
+  device.l2_bytes = std::size_t{512} << 10U;
+  device.sm_count = std::min(real.sm_count, 5U);
+  device.max_shared_bytes = std::min(real.max_shared_bytes, shared_bytes);
+  expect_right({case_of(problem, Side::gpu, "tuned")});
+  device = real;
+}
+
 TEST_P(GpuKernels, TunedIsRightWithASmallCache) {
-  const std::size_t& real = machine().gpu->device().l2_bytes;
-  const std::size_t kept = std::exchange(const_cast<std::size_t&>(real), std::size_t{512} << 10U);
-  expect_right({case_of(problem(300'007), Side::gpu, "tuned")});
-  const_cast<std::size_t&>(real) = kept;
+  for (const std::size_t shared_bytes : {1U << 16U, 1U << 20U})
+    expect_right_on_a_small_card(problem(300'007), shared_bytes);
+}
+
+/// Some tiles have nearly all of their indices in one slice, where the sample that is judged does not look.
+TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
+  SKIP_WITHOUT_GPU();
+  constexpr std::size_t table = 400'003;
+  const UserArray indices{
+      .count = 1'000'003, .table_size = table, .read = [](Range block, double* out) {
+        for (std::size_t i = block.begin; i < block.end; ++i) {
+          const bool crowded = i > 30'000 && i < 200'000 && i % 5 != 0;
+          *out++ = static_cast<double>(table - 1 - Random(1, "").below(i, crowded ? 100 : table));
+        }
+      }};
+  for (const Type type : all_types) {
+    Problem problem = problem_of("gather", type, indices.count);
+    problem.source = std::make_shared<const Source>(
+        Source{"made up", {{"indices", std::make_shared<const UserArray>(indices)}}});
+    for (const std::size_t shared_bytes : {1U << 16U, 1U << 20U})
+      expect_right_on_a_small_card(problem, shared_bytes);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(All, GpuKernels,
@@ -95,7 +123,7 @@ INSTANTIATE_TEST_SUITE_P(All, GpuKernels,
 TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
   SKIP_WITHOUT_GPU();
   for (const char* workload : {"reduce", "scan"}) {
-    for (const std::size_t n : {3'000'017, 20'000'003}) {
+    for (const std::size_t n : {200'003, 3'000'017, 20'000'003}) {
       const Problem problem = problem_of(workload, Type::f64, n);
       const Case tuned = case_of(problem, Side::gpu, "tuned");
       HostArrays arrays(problem);

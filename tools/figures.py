@@ -20,11 +20,13 @@ from lanewarp import claims, results, stats, text  # noqa: E402
 from lanewarp.analysis import comparison, holdout, steps, targets  # noqa: E402
 from lanewarp.analysis.crossover import Duel, crossovers  # noqa: E402
 from lanewarp.analysis.problems import CALL, PLACES, best, leading_problems, problems, sizes  # noqa: E402
-from lanewarp.charts import rows, save, sweeps  # noqa: E402
+from lanewarp.analysis.roofline import rooflines  # noqa: E402
+from lanewarp.charts import roofline, rows, save, sweeps  # noqa: E402
+from lanewarp.charts.style import Chart  # noqa: E402
 from lanewarp.claims.charts import chart_for  # noqa: E402
 from lanewarp.errors import InputError  # noqa: E402
 from lanewarp.model import Run  # noqa: E402
-from lanewarp.report import citation, sections, tables  # noqa: E402
+from lanewarp.report import arithmetic, citation, sections, tables  # noqa: E402
 from lanewarp.report.table import Table, markdown  # noqa: E402
 from lanewarp.stats import Estimate  # noqa: E402
 
@@ -79,7 +81,7 @@ def _peers(run: Run) -> Table:
         cases = [
             case
             for case in run.select(workload=problem.name, type=problem.type, n=n)
-            if run.has_default_input(case)
+            if run.has_default_input(case) and case.variant not in run.cpu.instruction_sets[:-1]
         ]
         line = [problem.name, problem.type, text.size(n)]
         for where in (
@@ -124,6 +126,19 @@ def _compare_accuracy(old: Run, new: Run) -> Table:
     return Table("compare-accuracy", "", ["two runs of one build", "result"], lines, f"{old.label}.")
 
 
+def _own_loop(run: Run) -> Table:
+    """The docs' loop `when` against the built-in workload that it restates."""
+    lines = []
+    for own in run.select(workload="when"):
+        where = {"threads": "all"} if own.side == "cpu" else {"scope": "call"}
+        for built_in in run.select(workload="cond_add", side=own.side, n=own.n, **where):
+            times = (text.seconds(case.seconds.value) for case in (built_in, own))
+            ratio = text.with_interval(own.seconds / built_in.seconds)
+            lines.append([own.side.upper(), own.variant, text.size(own.n), *times, ratio])
+    header = ["side", "variant", "size", "cond_add", "when", "when over cond_add"]
+    return Table("own-loop", "", header, sorted(lines, key=lambda line: line[0]), f"{run.label}.")
+
+
 def _reading(path: Path) -> Table:
     """From what tools/read_speed.py printed."""
     record = json.loads(path.read_text())
@@ -166,6 +181,10 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
         holdout.check(_full(folder), results.load(folder / "holdout.json.gz"))
     ),
     "claims": lambda folder: sections.claims_table(claims.judge(_full(folder))),
+    "own-loop": lambda folder: _own_loop(results.load(folder / "when.json.gz")),
+    "break-even": lambda folder: arithmetic.break_even_table(
+        rooflines(results.load(folder / "polynomial.json.gz"))
+    ),
     "reading": lambda folder: _reading(folder / "reading.json"),
     "peers": lambda folder: _peers(_full(folder)),
     "targets": lambda folder: Table(
@@ -177,28 +196,36 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
 }
 
 
-def _drawings(run: Run) -> Iterator[save.Drawing]:
+def _charts_of_full(run: Run) -> list[Chart | None]:
     charts = [sweeps.overview(run), rows.shared_memory_gain(run)]
     for problem in leading_problems(run):
         charts.append(sweeps.throughput(run, problem))
         charts.append(rows.step_chart(run, problem, steps.step_sizes(run, problem)[0], "steps"))
     if any(case.claim for case in run.cases):
         charts += [chart_for(run, finding) for finding in claims.judge(run)]
-    return (save.Drawing(chart, run.label) for chart in charts if chart)
+    return charts
+
+
+def _charts(folder: Path) -> Iterator[tuple[Run, Chart]]:
+    run = _full(folder)
+    yield from ((run, chart) for chart in _charts_of_full(run) if chart)
+    if (path := folder / "polynomial.json.gz").exists():
+        run = results.load(path)
+        yield from ((run, chart) for one in rooflines(run) if (chart := roofline.chart(run, one)))
 
 
 def _stale_charts(folder: Path, rewrite: bool) -> Iterator[Path]:
     """An SVG's bytes vary with fonts and Matplotlib, so it is judged by a stamp of its data and its title."""
-    run, wanted = _full(folder), set()
-    for drawing in _drawings(run):
-        digest = hashlib.sha256(f"{run.sha256} {drawing.chart.title}".encode()).hexdigest()
+    wanted = set()
+    for run, chart in _charts(folder):
+        digest = hashlib.sha256(f"{run.sha256} {chart.title}".encode()).hexdigest()
         stamp = f"<!-- lanewarp: {digest} -->\n".encode()
-        wanted.add(path := folder / "charts" / f"{text.slug(drawing.chart.name)}.svg")
+        wanted.add(path := folder / "charts" / f"{text.slug(chart.name)}.svg")
         if not (path.exists() and path.read_bytes().endswith(stamp)):
             yield path
         if rewrite:
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(save.render(drawing, ["svg"])["svg"] + stamp)
+            path.write_bytes(save.render(save.Drawing(chart, run.label), ["svg"])["svg"] + stamp)
     for path in sorted(set(folder.glob("charts/*.svg")) - wanted):
         if b"<!-- lanewarp: " in path.read_bytes():
             yield path

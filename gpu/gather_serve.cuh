@@ -41,6 +41,12 @@ __global__ void __launch_bounds__(serve_threads) serve_from_shared(SlicedJob job
   if (job.state->scattered == 0) return;
   __shared__ unsigned taken;
   T* values = dynamic_shared<T>();
+  // Each round has a tile for each thread. The warps take turns at them, a line of starts at a time, so that
+  // all have work in a last round that is not full.
+  constexpr unsigned per_line = 128 / (SlicedJob::starts_together * sizeof(Place));
+  const unsigned my_tile =
+      (((lane_index() / per_line * (serve_threads / warp_size)) + warp_index()) * per_line) +
+      (lane_index() % per_line);
 
   while (true) {
     if (threadIdx.x == 0) taken = atomicAdd(&job.state->next_batch, 1);
@@ -58,16 +64,16 @@ __global__ void __launch_bounds__(serve_threads) serve_from_shared(SlicedJob job
     const auto run_in = [&](unsigned tile) {
       return tile < job.tiles ? make_uint2(job.start(slice, tile), job.start(slice + 1, tile)) : uint2{};
     };
-    uint2 next = run_in(threadIdx.x);
+    uint2 next = run_in(my_tile);
     await_copies();
     __syncthreads();
 
-    for (unsigned tile = warp_index() * warp_size; tile < job.tiles; tile += serve_threads) {
+    for (unsigned round = 0; round < job.tiles; round += serve_threads) {
       const uint2 run = next;
-      next = run_in(tile + serve_threads + lane_index());
-      const std::size_t first = std::size_t{tile} * Tuning::tile;
-      serve_runs<Tuning::loads>((lane_index() * Tuning::tile) + run.x, run.y - run.x, job.entries + first,
-                                values, a.out + job.begin + first);
+      next = run_in(round + serve_threads + my_tile);
+      const std::size_t first = std::size_t{round} * Tuning::tile;
+      serve_runs<Tuning::loads>((my_tile * Tuning::tile) + run.x, run.y - run.x, job.entries + first, values,
+                                a.out + job.begin + first);
     }
   }
 }

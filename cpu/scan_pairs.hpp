@@ -37,13 +37,9 @@ template <std::size_t Parity, class T>
 Batch<T> load_doubled(const Batch<T>& from) {
   if constexpr (XSIMD_WITH_AVX512F != 0 && (sizeof(T) == 4 || Parity == 0)) {
     typename Batch<T>::register_type doubled;
-    if constexpr (sizeof(T) == 8) {
-      asm("vmovddup %1, %0" : "=v"(doubled) : "m"(from));
-    } else if constexpr (Parity == 0) {
-      asm("vmovsldup %1, %0" : "=v"(doubled) : "m"(from));
-    } else {
-      asm("vmovshdup %1, %0" : "=v"(doubled) : "m"(from));
-    }
+    if constexpr (sizeof(T) == 8) asm("vmovddup %1, %0" : "=v"(doubled) : "m"(from));
+    if constexpr (sizeof(T) == 4 && Parity == 0) asm("vmovsldup %1, %0" : "=v"(doubled) : "m"(from));
+    if constexpr (Parity == 1) asm("vmovshdup %1, %0" : "=v"(doubled) : "m"(from));
     return doubled;
   } else {
     return xsimd::swizzle(from,

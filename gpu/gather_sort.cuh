@@ -41,6 +41,17 @@ __device__ void lay_out_runs(const SlicedJob& job, unsigned tile, unsigned* curs
     job.start(s, tile) = static_cast<Place>(cursors[s]);
 }
 
+template <class Tuning, class Out>
+__device__ void store_sorted(Out* to, const typename Tuning::Entry* sorted) {
+  constexpr int width = per_pack<Out>;
+  for (unsigned i = threadIdx.x * width; i < Tuning::tile; i += Tuning::threads * width) {
+    const auto entries = load_pack<width>(sorted + i);
+    Pack<Out> widened;
+    for (int k = 0; k < width; ++k) widened.at[k] = entries.at[k];
+    store_pack(to + i, widened);
+  }
+}
+
 /// A counting sort of each tile, in shared memory.
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(SlicedJob job, Gather<T> a) {
@@ -82,14 +93,10 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(Sl
     }
     __syncthreads();
 
-    using Out = std::conditional_t<Tuning::from_shared, Place, Slot<T>>;
-    Out* out =
-        Tuning::from_shared ? reinterpret_cast<Out*>(job.entries) : reinterpret_cast<Out*>(a.out + job.begin);
-    for (unsigned i = threadIdx.x * per_pack<Out>; i < Tuning::tile; i += Tuning::threads * per_pack<Out>) {
-      const auto entries = load_pack<per_pack<Out>>(sorted + i);
-      Pack<Out> widened;
-      for (int k = 0; k < per_pack<Out>; ++k) widened.at[k] = entries.at[k];
-      store_pack(out + first + i, widened);
+    if constexpr (Tuning::from_shared) {
+      store_sorted<Tuning>(job.entries + first, sorted);
+    } else {
+      store_sorted<Tuning>(reinterpret_cast<Slot<T>*>(a.out) + job.begin + first, sorted);
     }
   }
 }

@@ -22,7 +22,7 @@ using StampedWord = unsigned long long;
 template <class T>
 class TileSums {
  public:
-  static constexpr int words = sizeof(Total<T>) / sizeof(unsigned);
+  static constexpr int words = sizeof(Total<T>) / 4;
 
   __device__ TileSums(StampedWord* sums, unsigned launch_number)
       : sums_(sums), launch_number_(launch_number) {}

@@ -2,8 +2,8 @@
 
 import argparse
 import json
-import sys
 import math
+import sys
 from pathlib import Path
 
 from lanewarp import results, text

@@ -38,14 +38,6 @@ std::size_t sum_scratch_bytes(const Device& device) {
          (sizeof(Total<T>) * Tuning::waves * resident_blocks(Tuning::threads, device));
 }
 
-template <class T, int N>
-__device__ T pack_sum(Pack<T, N> pack) {
-  for (int half = N / 2; half > 0; half /= 2) {
-    for (int k = 0; k < half; ++k) pack.at[k] = add(pack.at[k], pack.at[k + half]);
-  }
-  return pack.at[0];
-}
-
 /// This thread's share of one tile: a few packs, added in T.
 template <class Tuning, class T, class TilesOfT, class Op, class... In>
 __device__ Total<T> tile_share(TilesOfT tiles, std::size_t tile, const Op& op, const In*... in) {

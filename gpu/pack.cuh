@@ -56,6 +56,15 @@ __device__ void store_pack_once(T* to, Pack<T> pack) {
   __stcs(reinterpret_cast<uint4*>(to), words);
 }
 
+/// As a tree, which rounds fewer times than a row.
+template <class T, int N>
+__device__ T pack_sum(Pack<T, N> pack) {
+  for (int half = N / 2; half > 0; half /= 2) {
+    for (int k = 0; k < half; ++k) pack.at[k] = add(pack.at[k], pack.at[k + half]);
+  }
+  return pack.at[0];
+}
+
 /// Copies a pack from global to shared memory: from sm_80 on in the background, and past the registers.
 template <class T>
 __device__ void start_copy(T* to, const T* from) {

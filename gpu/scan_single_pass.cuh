@@ -24,13 +24,23 @@ struct ScanTuning : MapTuning<Threads, Packs> {
   static constexpr std::size_t tile_bytes = std::size_t{Threads} * Packs * pack_bytes;
 };
 
+template <class T>
 struct alignas(16) ScanScratch {
   unsigned tickets;   ///< given out in this launch
   unsigned launches;  ///< so far
-  double running;     ///< the sum of the call's earlier ranges; a double holds any Total
+  Carry<T> running;   ///< over the ranges of one call
 
-  /// The first is `running`, and one for each tile follows.
+  /// The tiles' sums follow the struct.
   __device__ StampedWord* sums() { return reinterpret_cast<StampedWord*>(this + 1); }
+
+  __device__ Carry<T> before(Range range) const { return range.begin == 0 ? Carry<T>{} : running; }
+
+  /// Ends a range, in one thread. By then every block that has a tile has read what this changes.
+  __device__ void finish(Range range, Total<T> range_sum) {
+    running = before(range);
+    running.add(range_sum);
+    ++launches;
+  }
 
   /// Blocks need not run at once or in order. Giving out the tiles in order makes sure that a block only ever
   /// waits for one that is running. With a block for each tile, each asks once; otherwise until it gets none.
@@ -42,23 +52,22 @@ struct alignas(16) ScanScratch {
 
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
-    scan_tiles(Range range, ScanScratch* scratch, Scan<T> a) {
+    scan_tiles(Range range, ScanScratch<T>* scratch, Scan<T> a) {
   using Mine = Stretch<Tuning, T>;
   constexpr unsigned stages = Tuning::stages;
   constexpr unsigned warps = Tuning::threads / warp_size;
   __shared__ unsigned ticket;
+  __shared__ Total<T> earlier_ranges;
   __shared__ Total<T> earlier_tiles[warps];         // NOLINT(*-avoid-c-arrays)
   __shared__ Total<T> stretch_sums[stages][warps];  // NOLINT(*-avoid-c-arrays)
 
   const typename Mine::TilesOfT tiles{range};
   const auto count = static_cast<unsigned>(tiles.count());
   const unsigned lane = lane_index();
-  const unsigned launch_number = __ldcg(&scratch->launches) + 1;
-  TileSums<T> sums(scratch->sums(), launch_number);
+  TileSums<T> sums(scratch->sums(), __ldcg(&scratch->launches) + 1);
   if (threadIdx.x == 0) {
     ticket = scratch->take_ticket(count);
-    if (ticket == 0)
-      sums.publish(0, range.begin == 0 ? Total<T>{0} : static_cast<Total<T>>(scratch->running));
+    earlier_ranges = scratch->before(range).total();
   }
   __syncthreads();
 
@@ -82,7 +91,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
     if (fetches) Mine(oldest).fetch(a.x, tiles, held[0]);
 
     await_copies</*ButNewest=*/true>();
-    if (finishes) sums.send_for(held[stages] + 1);
+    if (finishes) sums.send_for(held[stages]);
     if (scans) {
       __syncwarp();
       const T sum = Mine(newest).scan();
@@ -93,10 +102,10 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
     // The sum goes out before this block waits for others', or a delay would pass from block to block.
     if (scans && warp_index() == warps - 1) {
       const Total<T> sum = warp_sum(lane < warps ? stretch_sums[newest][lane] : 0);
-      if (lane == 0) sums.publish(held[1] + 1, sum);
+      if (lane == 0) sums.publish(held[1], sum);
     }
     if (finishes) {
-      const Total<T> share = warp_sum(sums.share_before(held[stages] + 1));
+      const Total<T> share = warp_sum(sums.share_before(held[stages]));
       if (lane == 0) earlier_tiles[warp_index()] = share;
     }
     if (threadIdx.x == 0) ticket = next_ticket;
@@ -104,19 +113,16 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
 
     if (!finishes) continue;
     const Total<T> before = warp_sum(earlier_stretch + (lane < warps ? earlier_tiles[lane] : 0));
-    Mine::store(a.out, tiles, held[stages], static_cast<T>(before), scanned);
-    // By now every block that has a tile has read these two.
-    if (held[stages] == count - 1 && threadIdx.x == Tuning::threads - 1) {
-      scratch->running = before + stretch_sums[oldest][warps - 1];
-      scratch->launches = launch_number;
-    }
+    Mine::store(a.out, tiles, held[stages], static_cast<T>(earlier_ranges + before), scanned);
+    if (held[stages] == count - 1 && threadIdx.x == Tuning::threads - 1)
+      scratch->finish(range, before + stretch_sums[oldest][warps - 1]);
   }
 }
 
 template <class Tuning, class T>
 std::size_t scan_scratch_bytes(std::size_t n) {
   const std::size_t tiles = typename Tuning::template TilesOf<T>{{0, n}}.count();
-  return sizeof(ScanScratch) + ((tiles + 1) * TileSums<T>::words * sizeof(StampedWord));
+  return sizeof(ScanScratch<T>) + (tiles * TileSums<T>::words * sizeof(StampedWord));
 }
 
 template <class Tuning, class T>
@@ -126,7 +132,7 @@ void scan_in_one_pass(const Launch& on, Scan<T> a) {
   const auto grid = static_cast<unsigned>(std::min<std::size_t>(tiles, Tuning::blocks * on.device.sm_count));
   const std::size_t ring_bytes = (grid < tiles ? Tuning::stages : 1) * Tuning::tile_bytes;
   launch(scan_tiles<Tuning, T>, {{grid, Tuning::threads}, on.stream, ring_bytes}, on.range,
-         static_cast<ScanScratch*>(on.scratch), a);
+         static_cast<ScanScratch<T>*>(on.scratch), a);
 }
 
 }  // namespace lanewarp::gpu

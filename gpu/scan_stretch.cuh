@@ -41,12 +41,14 @@ class Stretch {
   /// Scans the stretch from zero, in place. The last lane gets its sum.
   __device__ T scan() const {
     Packs mine;
+    Pack<T, Tuning::packs> sums;
     for (int p = 0; p < Tuning::packs; ++p) {
       Pack<T>& pack = mine.at[p] = in_a_row(p);
       for (int k = 1; k < width; ++k) pack.at[k] = add(pack.at[k - 1], pack.at[k]);
+      sums.at[p] = pack.at[width - 1];
       if (p > 0) pack = plus(mine.at[p - 1].at[width - 1], pack);
     }
-    const T through_lane = warp_scan(mine.at[Tuning::packs - 1].at[width - 1]);
+    const T through_lane = warp_scan(pack_sum(sums));
     const T before = from_lane_before(through_lane);
     for (int p = 0; p < Tuning::packs; ++p) in_a_row(p) = plus(before, mine.at[p]);
     return through_lane;

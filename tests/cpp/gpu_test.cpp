@@ -1,4 +1,5 @@
 // Every GPU variant against the reference, in every scope. These skip where there is no GPU.
+#include <bit>
 #include <set>
 
 #include "benchmarks/fixture.hpp"
@@ -143,6 +144,36 @@ TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
                 "");
     }
   }
+}
+
+template <class Value>
+Case scan_of(Type type, std::size_t n, Value value) {
+  Problem problem = problem_of("scan", type, n);
+  const UserArray x{.count = n, .read = [value](Range block, double* out) {
+                      for (std::size_t i = block.begin; i < block.end; ++i) *out++ = value(i);
+                    }};
+  problem.source =
+      std::make_shared<const Source>(Source{"made up", {{"x", std::make_shared<const UserArray>(x)}}});
+  return case_of(problem, Side::gpu, "tuned");
+}
+
+/// Equal terms round the same way in each of the 258 ranges.
+TEST(GpuSums, StayWithinTheBoundOverManyRanges) {
+  SKIP_WITHOUT_GPU();
+  if (machine().device_bytes < std::size_t{3} << 30U) GTEST_SKIP() << "the GPU is too small";
+  Case scan = scan_of(Type::f64, std::size_t{1} << 27U, [](std::size_t) { return 0.1; });
+  scan.scope = Scope::pageable;
+  scan.transfer = Transfer::pipelined;
+  expect_right({scan});
+}
+
+/// Each addition in a row of packs, a warp and a block meets a term that it rounds away.
+TEST(GpuSums, StayWithinTheBoundWhereEveryAdditionLosesItsTerm) {
+  SKIP_WITHOUT_GPU();
+  expect_right({scan_of(Type::f32, std::size_t{1} << 22U, [](std::size_t i) {
+    const bool is_lost = i < 4 || (i < 32 ? i % 4 == 0 : i <= 2048 && std::has_single_bit(i));
+    return i == 0 ? 1 : (is_lost ? 0x1p-24 : 0);
+  })});
 }
 
 TEST(GpuProbesAndExperiments, AreRight) {

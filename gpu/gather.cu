@@ -99,15 +99,16 @@ template <class T>
 using FromShared = SlicedTuning<Served::from_shared, 1024, 224 / sizeof(T), 1, 5>;
 using FromL2 = SlicedTuning<Served::from_l2, 512, 16, 2, 3>;
 
-/// Calls `use(tuning, plan)` for the first way of slicing that suits these sizes, and says whether one did.
+/// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
+/// ranges of a call take the first way that suits the whole, for which the scratch is sized.
 template <class T, class Use>
-bool with_slices(std::size_t count, std::size_t table_size, const Device& device, Use use) {
+bool with_slices(std::size_t count, const Arguments& args, const Device& device, Use use) {
   const auto tries = [&]<class Tuning>(Tuning tuning) {
-    const std::optional<SlicedPlan> plan = plan_slices<Tuning, T>(count, table_size, device);
+    const std::optional<SlicedPlan> plan = plan_slices<Tuning, T>(count, args.whole, device);
     if (plan) use(tuning, *plan);
     return plan.has_value();
   };
-  return tries(FromShared<T>{}) || tries(FromL2{});
+  return plan_slices<FromShared<T>, T>(args.n, args.whole, device) ? tries(FromShared<T>{}) : tries(FromL2{});
 }
 
 /// The host must not wait to see the indices. So where the sizes allow either strategy, both are queued
@@ -128,13 +129,13 @@ void tuned(const Arguments& args, const Launch& on) {
     directly(on, {on.range.begin, tiled.begin}, a);
     directly(on, {tiled.end, on.range.end}, a);
   };
-  if (!with_slices<T>(on.range.size(), args.whole, on.device, queue_both)) directly(on, on.range, a);
+  if (!with_slices<T>(on.range.size(), args, on.device, queue_both)) directly(on, on.range, a);
 }
 
 template <class T>
 std::size_t tuned_scratch(const Arguments& args, const Device& device) {
   std::size_t bytes = 0;
-  with_slices<T>(args.n, args.whole, device, [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
+  with_slices<T>(args.n, args, device, [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
     bytes = sliced_scratch_bytes<Tuning>(args.n, plan);
   });
   return bytes;

@@ -106,6 +106,14 @@ TEST(Slices, FitSharedMemoryAndComeOutEvenOverTheSms) {
   EXPECT_FALSE(gpu::plan_shared_slices({1U << 30U, 1U << 30U, 4}, tile, device));  // the runs are too short
 }
 
+TEST(Slices, KeepToSixteenBitsAndToTheInputsSize) {
+  gpu::Device device = made_up_device();
+  EXPECT_FALSE(gpu::plan_shared_slices({std::size_t{1} << 32U, 1U << 24U, 8}, 28'672, device));
+  device.max_shared_bytes = 1U << 20U;
+  EXPECT_LE(gpu::plan_shared_slices({1U << 28U, 1U << 28U, 4}, 57'344, device).value().slicing.size(),
+            1U << 16U);
+}
+
 TEST(Slices, FitTheL2Cache) {
   gpu::Device device = made_up_device();
   for (std::size_t table = 1U << 25U; table <= max_table_size; table += table / 3) {

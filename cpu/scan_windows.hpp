@@ -77,7 +77,7 @@ class LaneTotals {
   }
 
  private:
-  static Batch<T> finite(Batch<T> v) { return xsimd::select(xsimd::isnan(v), Batch<T>(T{0}), v); }
+  static Batch<T> finite(Batch<T> v) { return xsimd::select(xsimd::isfinite(v), v, Batch<T>(T{0})); }
 
   Batch<T> base_;
   Batch<T> recent_;

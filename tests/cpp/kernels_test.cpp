@@ -128,6 +128,19 @@ TEST(CpuSums, KeepAnInfinity) {
   }
 }
 
+TEST(CpuSums, StayInfiniteOnceAScanOverflows) {
+  const Problem problem = problem_of("scan", Type::f32, 5000);
+  const HostArrays arrays(problem);
+  auto* x = arrays.arguments().array<float>(0);
+  std::fill_n(x, problem.n, 1.0F);
+  x[0] = x[700] = 3e38F;
+  for (const std::string& variant : simd_variants()) {
+    registry().ways(problem, Side::cpu, variant).at(0).cpu(arrays.arguments(), {});
+    const float* out = arrays.arguments().array<float>(1);
+    EXPECT_EQ(std::count(out, out + problem.n, INFINITY), 4300) << variant;
+  }
+}
+
 TEST(CpuProbesAndExperiments, AreRight) {
   std::set<std::tuple<std::string_view, std::string, Type>> others;
   for (const cpu::Kernel& kernel : registry().cpu) {

@@ -64,7 +64,8 @@ class LaneTotals {
  public:
   explicit LaneTotals(Total<T> start)
       : base_(static_cast<T>(start)),
-        recent_(finite(Batch<T>(static_cast<T>(start - static_cast<Total<T>>(static_cast<T>(start)))))) {}
+        recent_(
+            while_finite(Batch<T>(static_cast<T>(start - static_cast<Total<T>>(static_cast<T>(start)))))) {}
 
   Batch<T> add(Batch<T> windows) { return base_ + (recent_ += windows); }
   Batch<T> totals() const { return base_ + recent_; }
@@ -72,12 +73,15 @@ class LaneTotals {
   void end_group() {
     if constexpr (std::is_floating_point_v<T>) {
       const Batch<T> old = std::exchange(base_, totals());
-      recent_ = finite(recent_ - (base_ - old));
+      recent_ = while_finite(recent_ - (base_ - old));
     }
   }
 
  private:
-  static Batch<T> finite(Batch<T> v) { return xsimd::select(xsimd::isfinite(v), v, Batch<T>(T{0})); }
+  /// An infinite total has nothing to make up.
+  Batch<T> while_finite(Batch<T> lost) const {
+    return xsimd::select(xsimd::isfinite(base_), lost, Batch<T>(T{0}));
+  }
 
   Batch<T> base_;
   Batch<T> recent_;

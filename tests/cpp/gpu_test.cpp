@@ -229,14 +229,16 @@ TEST(GpuChecks, CatchAKernelThatDoesNothingOrStopsShort) {
     right(args, {on.device, {0, on.range.end + 1}, on.stream, on.scratch, on.scratch_bytes});
   };
   for (const Workload* workload : registry().offered_workloads()) {
-    const Problem problem = problem_of(workload->name(), Type::f32, 1000);
+    // As a float a guard is so large that adding 4 in place leaves its bits as they are.
+    const Type type = workload->name() == "plus_four" ? Type::i32 : Type::f32;
+    const Problem problem = problem_of(workload->name(), type, 1000);
     const Case tuned = case_of(problem, Side::gpu, "tuned");
-    right = tuned.ways.front().gpu->run.f32;
+    right = tuned.ways.front().gpu->run[type];
     for (const gpu::Function broken : {nothing, short_by_one, long_by_one}) {
       if (broken == long_by_one && workload->name() == "gather")
         continue;  // it would follow a guard as an index
       gpu::Kernel kernel = *tuned.ways.front().gpu;
-      kernel.run.f32 = broken;
+      kernel.run.f32 = kernel.run.i32 = broken;
       Group group{problem,
                   {tuned, tuned}};  // the right one first, so that its output is there to be left in place
       group.cases.back().ways = {{.gpu = &kernel}};

@@ -31,7 +31,8 @@ void plain(const Arguments& args, const Context& context) {
 
 template <Stores Kind, class T>
 void scan_slice(Scan<T> a, Range slice, Total<T> before) {
-  using Strategy = std::conditional_t<XSIMD_WITH_AVX512F != 0, ScanByPairs<Kind, T>, ScanByVectors<Kind, T>>;
+  constexpr bool shuffles_freely = XSIMD_WITH_AVX512F != 0 || lanes<T> == 2;
+  using Strategy = std::conditional_t<shuffles_freely, ScanByPairs<Kind, T>, ScanByVectors<Kind, T>>;
   Carry<T> carry{before};
   std::size_t i = slice.begin;
   const auto scan_until = [&](std::size_t end) {

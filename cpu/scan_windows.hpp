@@ -13,29 +13,20 @@
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 
-/// Which lane holds the k-th of a vector's terms, and the reverse.
-struct InOrder {
-  static constexpr std::size_t lane(std::size_t k, std::size_t /*count*/) { return k; }
-  static constexpr std::size_t term(std::size_t lane, std::size_t /*count*/) { return lane; }
-};
-
-template <std::size_t Shift, class Order>
-struct Earlier {
-  static constexpr std::size_t get(std::size_t lane, std::size_t count) {
-    const std::size_t k = count + Order::term(lane, count) - Shift;
-    return (k / count * count) + Order::lane(k % count, count);
-  }
-};
-
-/// For each lane, the term that comes `Shift` before its own.
-template <std::size_t Shift, class Order = InOrder, class T>
-Batch<T> shifted_in(Batch<T> previous, Batch<T> terms) {
-  return xsimd::shuffle(previous, terms,
-                        xsimd::make_batch_constant<xsimd::as_unsigned_integer_t<T>, Earlier<Shift, Order>>());
+/// `Pattern::get(lane, count)` names each lane's source, counting through `a` and then `b`.
+template <class Pattern, class T>
+Batch<T> shuffled(Batch<T> a, Batch<T> b) {
+  return xsimd::shuffle(a, b, xsimd::make_batch_constant<xsimd::as_unsigned_integer_t<T>, Pattern>());
 }
 
+/// Of a vector and the next, the lane that comes `Shift` before each of the next's.
+template <std::size_t Shift>
+struct Earlier {
+  static constexpr std::size_t get(std::size_t lane, std::size_t count) { return count + lane - Shift; }
+};
+
 /// Widens windows of `First` terms to a whole vector's, by doubling.
-template <class T, std::size_t First, class Order = InOrder>
+template <class T, std::size_t First>
 class Windows {
  public:
   Windows() { previous_.fill(Batch<T>(T{0})); }
@@ -43,7 +34,7 @@ class Windows {
   template <std::size_t Width = First, std::size_t Level = 0>
   [[gnu::always_inline]] Batch<T> widen(Batch<T> sums) {
     if constexpr (Width < lanes<T>) {
-      const Batch<T> earlier = shifted_in<Width, Order>(std::exchange(previous_[Level], sums), sums);
+      const Batch<T> earlier = shuffled<Earlier<Width>>(std::exchange(previous_[Level], sums), sums);
       return widen<2 * Width, Level + 1>(sums + earlier);
     } else {
       return sums;

@@ -1,10 +1,8 @@
-// A vector scan that widens only half as many windows, for instruction sets that can shuffle two vectors
-// freely.
+// A vector scan that widens only half as many windows. It needs cheap shuffles of two vectors.
 //
 // It scans the sums of pairs, which gives the odd elements' results; an even element's is then one addition
 // away. With 16 lanes that takes 8.5 operations a vector in place of 10, and the two ports that run them are
-// the limit. Unaligned loads could save some shuffles more, but each would straddle two lines, and that
-// version was slower.
+// the limit. Unaligned loads can stand in for some shuffles, but are slower, since each straddles two lines.
 #pragma once
 
 #include "cpu/scan_windows.hpp"

@@ -41,15 +41,14 @@ struct ScanByPairs {
       const Batch<T> evens = shuffled<Earlier<1>>(std::exchange(last_odds, odds), odds) + even_terms;
       store<Kind>(out + i, shuffled<Zipped<0>>(evens, odds));
       store<Kind>(out + i + lanes<T>, shuffled<Zipped<1>>(evens, odds));
-      i += step;
     };
 
     while (i + (group_windows * step) <= n) {
 #pragma GCC unroll 8
-      for (std::size_t k = 0; k < group_windows; ++k) scan_two_vectors();
+      for (std::size_t k = 0; k < group_windows; ++k, i += step) scan_two_vectors();
       totals.end_group();
     }
-    while (i < n) scan_two_vectors();
+    for (; i < n; i += step) scan_two_vectors();
     return last_odds.get(lanes<T> - 1);
   }
 };

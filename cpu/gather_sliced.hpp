@@ -110,7 +110,6 @@ class SlicedGather {
 
   SlicedGather(const Arguments& args, std::size_t slice)
       : a_(args),
-
         shift_(std::countr_zero(slice)),
         slices_(ceil_div(args.whole, slice)),
         tiles_((args.n - std::min(args.n, per_line<T>)) / tile) {}
@@ -203,7 +202,6 @@ class SlicedGather {
   }
 
   Gather<T> a_;
-
   int shift_;
   std::size_t slices_;
   std::size_t tiles_;

@@ -86,13 +86,13 @@ struct ScanByVectors {
 
   /// `n` is a multiple of `step`, and not 0. Returns the total.
   static T scan(const T* x, T* out, std::size_t n, Total<T> before) {
-    constexpr std::size_t loaded = std::min<std::size_t>(lanes<T>, 4);
+    static_assert(lanes<T> >= 4);
     LaneTotals<T> totals(before);
-    Windows<T, loaded> windows;
+    Windows<T, 4> windows;
     std::size_t i = 0;
     const auto scan_vector = [&](const T* at) {
       Batch<T> sums = load(at) + load(at - 1);
-      if constexpr (loaded == 4) sums += load(at - 3) + load(at - 2);
+      sums += load(at - 3) + load(at - 2);
       store<Kind>(out + i, totals.add(windows.widen(sums)));
       i += step;
     };

@@ -118,6 +118,7 @@ TEST(Slices, FitTheL2Cache) {
   gpu::Device device = made_up_device();
   for (std::size_t table = 1U << 25U; table <= max_table_size; table += table / 3) {
     const gpu::Slicing slicing = gpu::plan_l2_slices({table, table, 4}, 8192, device).value().slicing;
+    EXPECT_LE(slicing.slices(), 512U);
     EXPECT_EQ(slicing.slice_of(table - 1), slicing.slices() - 1);
     EXPECT_LE(std::size_t{4} * slicing.size(), device.l2_bytes / 2);
   }

@@ -105,9 +105,7 @@ TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
         }
       }};
   for (const Type type : all_types) {
-    Problem problem = problem_of("gather", type, indices.count);
-    problem.source = std::make_shared<const Source>(
-        Source{"made up", {{"indices", std::make_shared<const UserArray>(indices)}}});
+    const Problem problem = with_input(problem_of("gather", type, indices.count), "indices", indices);
     for (const std::size_t shared_bytes : {1U << 16U, 1U << 20U})
       expect_right_on_a_small_card(problem, shared_bytes);
   }
@@ -148,13 +146,10 @@ TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
 
 template <class Value>
 Case scan_of(Type type, std::size_t n, Value value) {
-  Problem problem = problem_of("scan", type, n);
   const UserArray x{.count = n, .read = [value](Range block, double* out) {
                       for (std::size_t i = block.begin; i < block.end; ++i) *out++ = value(i);
                     }};
-  problem.source =
-      std::make_shared<const Source>(Source{"made up", {{"x", std::make_shared<const UserArray>(x)}}});
-  return case_of(problem, Side::gpu, "tuned");
+  return case_of(with_input(problem_of("scan", type, n), "x", x), Side::gpu, "tuned");
 }
 
 /// Equal terms round the same way in each of the 258 ranges.

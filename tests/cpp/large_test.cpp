@@ -57,16 +57,14 @@ INSTANTIATE_TEST_SUITE_P(All, Large, testing::Values("reduce", "cond_add", "gath
 
 /// Enough random indices that the tuned kernels sort them, and the last entry among them.
 Problem gather_from_the_largest_table() {
-  Problem problem = problem_of("gather", Type::f32, power(28));
+  const Problem problem = problem_of("gather", Type::f32, power(28));
   const UserArray indices{
       .count = problem.n, .table_size = max_table_size, .read = [](Range block, double* out) {
         for (std::size_t i = block.begin; i < block.end; ++i)
           *out++ = static_cast<double>(i % 1000 == 0 ? max_table_size - 1
                                                      : Random(1, "").below(i, max_table_size));
       }};
-  problem.source = std::make_shared<const Source>(
-      Source{"made up", {{"indices", std::make_shared<const UserArray>(indices)}}});
-  return problem;
+  return with_input(problem, "indices", indices);
 }
 
 TEST(LargeTables, WorkOnTheCpu) {
@@ -82,8 +80,7 @@ TEST(LongSums, OfOnesAreExactFromEveryTunedVariantAtAnyThreadCount) {
   if (available_host_bytes() < power(31)) GTEST_SKIP() << "it needs 2 GiB";
   const UserArray ones{.count = problem.n,
                        .read = [](Range block, double* out) { std::fill_n(out, block.size(), 1); }};
-  problem.source =
-      std::make_shared<const Source>(Source{"ones", {{"x", std::make_shared<const UserArray>(ones)}}});
+  problem = with_input(problem, "x", ones);
   Group group{problem, cpu_cases(problem, {1, 2, 3, 7, 64})};
   if (machine().gpu) group.cases.push_back(case_of(problem, Side::gpu, "tuned"));
   std::erase_if(group.cases, [](const Case& one) { return one.role() != Role::ours; });

@@ -60,8 +60,7 @@ void expect_within_tolerance(Cases cases_of) {
   for (const UserArray& x : {array_of(hard_arguments<float>()), array_of(hard_arguments<double>())}) {
     for (const char* which : {"2", "3", "4", "5"}) {
       Problem problem = problem_of("vocabulary", x.type, x.count, {{"which", which}});
-      problem.source =
-          std::make_shared<const Source>(Source{"hard", {{"x", std::make_shared<const UserArray>(x)}}});
+      problem = with_input(problem, "x", x);
       expect_right(cases_of(problem));
     }
   }

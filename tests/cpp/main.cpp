@@ -43,6 +43,12 @@ Problem problem_of(std::string_view workload, Type type, std::size_t n, decltype
   return {.workload = registry().find_workload(workload), .type = type, .n = n, .axes = std::move(axes)};
 }
 
+Problem with_input(Problem problem, const std::string& role, UserArray array) {
+  problem.source = std::make_shared<const Source>(
+      Source{"made up", {{role, std::make_shared<const UserArray>(std::move(array))}}});
+  return problem;
+}
+
 Case case_of(const Problem& problem, Side side, const std::string& variant) {
   return {
       .problem = problem, .side = side, .variant = variant, .ways = registry().ways(problem, side, variant)};

@@ -26,6 +26,9 @@ gpu::Device made_up_device();
 
 Problem problem_of(std::string_view workload, Type type, std::size_t n, decltype(Problem::axes) axes = {});
 
+/// The problem with `array` as a user's input in that role.
+Problem with_input(Problem problem, const std::string& role, UserArray array);
+
 /// With the registry's ways for that variant.
 Case case_of(const Problem& problem, Side side, const std::string& variant);
 

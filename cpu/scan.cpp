@@ -2,7 +2,7 @@
 
 #include "cpu/map_reduce.hpp"
 #include "cpu/plain_sum.hpp"
-#include "cpu/scan_pairs.hpp"
+#include "cpu/scan_quads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
@@ -31,8 +31,6 @@ void plain(const Arguments& args, const Context& context) {
 
 template <Stores Kind, class T>
 void scan_slice(Scan<T> a, Range slice, Total<T> before) {
-  constexpr bool shuffles_freely = XSIMD_WITH_AVX512F != 0 || lanes<T> == 2;
-  using Strategy = std::conditional_t<shuffles_freely, ScanByPairs<Kind, T>, ScanByVectors<Kind, T>>;
   Carry<T> carry{before};
   std::size_t i = slice.begin;
   const auto scan_until = [&](std::size_t end) {
@@ -41,12 +39,16 @@ void scan_slice(Scan<T> a, Range slice, Total<T> before) {
       a.out[i] = static_cast<T>(carry.total());
     }
   };
+  const auto scan_whole_steps = [&]<class Strategy>(Strategy) {
+    const std::size_t n = (slice.end - i) / Strategy::step * Strategy::step;
+    if (n > 0) carry = {static_cast<Total<T>>(Strategy::scan(a.x + i, a.out + i, n, carry.total()))};
+    i += n;
+  };
 
   scan_until(std::min(slice.end, i + until_line(a.out + i)));
-  if (const std::size_t n = (slice.end - i) / Strategy::step * Strategy::step; n > 0) {
-    carry = {static_cast<Total<T>>(Strategy::scan(a.x + i, a.out + i, n, carry.total()))};
-    i += n;
-  }
+  constexpr bool shuffles_freely = XSIMD_WITH_AVX512F != 0 || lanes<T> == 2;
+  if constexpr (shuffles_freely) scan_whole_steps(ScanByQuads<Kind, T>{});
+  scan_whole_steps(ScanByVectors<Kind, T>{});
   scan_until(slice.end);
   finish_stores<Kind>();
 }

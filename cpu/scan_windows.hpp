@@ -5,6 +5,7 @@
 // its window. So each lane's result follows from the same lane of the previous result, with one addition.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -86,13 +87,13 @@ struct ScanByVectors {
 
   /// `n` is a multiple of `step`, and not 0. Returns the total.
   static T scan(const T* x, T* out, std::size_t n, Total<T> before) {
-    static_assert(lanes<T> >= 4);
+    constexpr std::size_t loaded = std::min<std::size_t>(lanes<T>, 4);
     LaneTotals<T> totals(before);
-    Windows<T, 4> windows;
+    Windows<T, loaded> windows;
     std::size_t i = 0;
     const auto scan_vector = [&](const T* at) {
       Batch<T> sums = load(at) + load(at - 1);
-      sums += load(at - 3) + load(at - 2);
+      if constexpr (loaded == 4) sums += load(at - 3) + load(at - 2);
       store<Kind>(out + i, totals.add(windows.widen(sums)));
       i += step;
     };

@@ -16,12 +16,13 @@ tests = executable(
   'cpp/loops_test.cpp',
   'cpp/main.cpp',
   'cpp/plan_test.cpp',
+  'cpp/scan_quads_test.cpp',
   'cpp/spatter_test.cpp',
   'cpp/tables_test.cpp',
   'cpp/user_data_test.cpp',
   'fuzz/read_input.cpp',
   cpp_args: '-O0', # quicker to compile; the kernels under test are in the libraries
-  dependencies: [harness_with['tests'], gtest],
+  dependencies: [harness_with['tests'], gtest, xsimd],
   link_language: 'cpp',
 )
 

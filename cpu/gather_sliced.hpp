@@ -178,15 +178,12 @@ class SlicedGather {
         for (Start i = starts[ahead] / per_line<T> * per_line<T>; i < ends[ahead]; i += per_line<T>)
           prefetch(slots + (ahead * tile) + i);
       }
-      T* slot = slots + (t * tile) + starts[t];
-      T* const end = slots + (t * tile) + ends[t];
-      for (; slot + lanes<T> <= end; slot += lanes<T>) {
-        std::array<Index, lanes<T>> indices;
-        for (std::size_t k = 0; k < lanes<T>; ++k)
-          indices[k] = static_cast<Index>(std::bit_cast<Slot>(slot[k]));
-        gather_vector(table, indices.data()).store_unaligned(slot);
-      }
-      for (; slot < end; ++slot) *slot = table[std::bit_cast<Slot>(*slot)];
+      T* run = slots + (t * tile) + starts[t];
+      const std::size_t count = ends[t] - starts[t];
+      const std::size_t whole = count / lanes<T> * lanes<T>;
+      const auto index = [=](std::size_t i) { return static_cast<Index>(std::bit_cast<Slot>(run[i])); };
+      look_up(table, 0, whole, index, [=](std::size_t i, T value) { run[i] = value; });
+      for (std::size_t i = whole; i < count; ++i) run[i] = table[index(i)];
     }
   }
 

@@ -6,6 +6,7 @@
 #include "common/carry.hpp"
 #include "gpu/block.cuh"
 #include "gpu/map.cuh"
+#include "gpu/range_carry.cuh"
 
 namespace lanewarp::gpu {
 
@@ -17,7 +18,7 @@ struct SumTuning : MapTuning<Threads, Packs> {
 
 template <class T>
 struct SumScratch {
-  Carry<T> running;  ///< over the ranges of one call
+  RangeCarry<T> ranges;
   unsigned arrived;
 
   /// One for each block; they follow the struct.
@@ -25,10 +26,7 @@ struct SumScratch {
 
   /// Ends a range, in one thread.
   __device__ void finish(Range range, Total<T> range_sum, T* sum) {
-    Carry<T> carry = range.begin == 0 ? Carry<T>{} : running;
-    carry.add(range_sum);
-    running = carry;
-    *sum = static_cast<T>(carry.total());
+    *sum = static_cast<T>(ranges.add(range, range_sum));
   }
 };
 

@@ -11,6 +11,7 @@
 
 #include "common/scan.hpp"
 #include "gpu/map.cuh"
+#include "gpu/range_carry.cuh"
 #include "gpu/scan_stretch.cuh"
 #include "gpu/tile_sums.cuh"
 
@@ -28,17 +29,14 @@ template <class T>
 struct alignas(16) ScanScratch {
   unsigned tickets;   ///< given out in this launch
   unsigned launches;  ///< so far
-  Carry<T> running;   ///< over the ranges of one call
+  RangeCarry<T> ranges;
 
   /// The tiles' sums follow the struct.
   __device__ StampedWord* sums() { return reinterpret_cast<StampedWord*>(this + 1); }
 
-  __device__ Carry<T> before(Range range) const { return range.begin == 0 ? Carry<T>{} : running; }
-
   /// Ends a range, in one thread. By then every block that has a tile has read what this changes.
   __device__ void finish(Range range, Total<T> range_sum) {
-    running = before(range);
-    running.add(range_sum);
+    ranges.add(range, range_sum);
     ++launches;
   }
 
@@ -67,7 +65,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
   TileSums<T> sums(scratch->sums(), __ldcg(&scratch->launches) + 1);
   if (threadIdx.x == 0) {
     ticket = scratch->take_ticket(count);
-    earlier_ranges = scratch->before(range).total();
+    earlier_ranges = scratch->ranges.total_before(range);
   }
   __syncthreads();
 

@@ -6,11 +6,10 @@
 
 #include "cpu/scan_quads.hpp"
 
-#include <gtest/gtest.h>
-
 #include <numeric>
-#include <random>
 #include <vector>
+
+#include "tests/cpp/support.hpp"
 
 namespace lanewarp::cpu::emulated {
 namespace {
@@ -28,7 +27,7 @@ TYPED_TEST(ScanOfQuads, IsExactOnSmallIntegersAtEveryCountOfSteps) {
   using T = TypeParam;
   using Scan = ScanByQuads<Stores::cached, T>;
   ASSERT_EQ(lanes<T>, per_line<T>);
-  std::mt19937 random(1);
+  test::Draws random(1);
   for (std::size_t steps = 1; steps <= (2 * group_windows) + 3; ++steps) {
     Aligned<T> x(steps * Scan::step);
     for (T& term : x) term = static_cast<T>(random() % 1000) - 400;

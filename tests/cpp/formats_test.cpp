@@ -2,7 +2,6 @@
 // in tests/python.
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <set>
 
 #include "common/formats/values.hpp"
@@ -84,8 +83,7 @@ TEST(MatrixMarket, RefusesAFaultWithItsPlace) {
 }
 
 TEST(MatrixMarket, GivesThePublishedIndicesOfRealMatrices) {
-  const char* data = std::getenv("LANEWARP_DATA");
-  const std::filesystem::path folder = std::filesystem::path(data != nullptr ? data : "") / "matrices";
+  const std::filesystem::path folder = real_inputs("matrices");
   if (!std::filesystem::exists(folder))
     GTEST_SKIP() << "LANEWARP_DATA names no folder with SuiteSparse matrices";
   for (const auto& [file, count, table_size, sum] : {std::tuple("bcsstk13.mtx", 83883, 2003, 95160167),

@@ -9,13 +9,9 @@
 namespace lanewarp::test {
 namespace {
 
-class GpuKernels : public testing::TestWithParam<std::tuple<std::string, Type>> {
+class GpuKernels : public WorkloadTest {
  protected:
   void SetUp() override { SKIP_WITHOUT_GPU(); }
-
-  static Problem problem(std::size_t n, decltype(Problem::axes) axes = {}) {
-    return problem_of(std::get<0>(GetParam()), std::get<1>(GetParam()), n, std::move(axes));
-  }
 };
 
 TEST_P(GpuKernels, AreRightAtAwkwardSizes) {
@@ -111,13 +107,7 @@ TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, GpuKernels,
-                         testing::Combine(testing::Values("reduce", "cond_add", "gather", "add", "scan"),
-                                          testing::ValuesIn(all_types)),
-                         [](const auto& info) {
-                           return std::get<0>(info.param) + "_" +
-                                  std::string(name_of(std::get<1>(info.param)));
-                         });
+INSTANTIATE_TEST_SUITE_P(All, GpuKernels, WorkloadTest::all(), WorkloadTest::name);
 
 TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
   SKIP_WITHOUT_GPU();

@@ -35,12 +35,7 @@ void expect_right_in(const Problem& problem, cpu::Context context) {
   }
 }
 
-class CpuKernels : public testing::TestWithParam<std::tuple<std::string, Type>> {
- protected:
-  static Problem problem(std::size_t n, decltype(Problem::axes) axes = {}) {
-    return problem_of(std::get<0>(GetParam()), std::get<1>(GetParam()), n, std::move(axes));
-  }
-};
+class CpuKernels : public WorkloadTest {};
 
 TEST_P(CpuKernels, AreRightAtAwkwardSizes) {
   for (const std::size_t n : {0, 1, 3, 17, 1023, 1025, 1000003})
@@ -86,13 +81,7 @@ TEST_P(CpuKernels, AreRightAlongTheWorkloadsAxes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, CpuKernels,
-                         testing::Combine(testing::Values("reduce", "cond_add", "gather", "add", "scan"),
-                                          testing::ValuesIn(all_types)),
-                         [](const auto& info) {
-                           return std::get<0>(info.param) + "_" +
-                                  std::string(name_of(std::get<1>(info.param)));
-                         });
+INSTANTIATE_TEST_SUITE_P(All, CpuKernels, WorkloadTest::all(), WorkloadTest::name);
 
 /// Equal terms round the same way every time, which is the worst case for a long sum.
 TEST(CpuSums, StayWithinTheBoundOnConstantData) {

@@ -59,9 +59,8 @@ template <class Cases>
 void expect_within_tolerance(Cases cases_of) {
   for (const UserArray& x : {array_of(hard_arguments<float>()), array_of(hard_arguments<double>())}) {
     for (const char* which : {"2", "3", "4", "5"}) {
-      Problem problem = problem_of("vocabulary", x.type, x.count, {{"which", which}});
-      problem = with_input(problem, "x", x);
-      expect_right(cases_of(problem));
+      const Problem problem = problem_of("vocabulary", x.type, x.count, {{"which", which}});
+      expect_right(cases_of(with_input(problem, "x", x)));
     }
   }
 }

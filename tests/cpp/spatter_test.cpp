@@ -1,10 +1,9 @@
 #include "common/formats/spatter.hpp"
 
-#include <cstdlib>
 #include <numeric>
 
 #include "common/formats/spatter_pattern.hpp"
-#include "tests/cpp/support.hpp"
+#include "tests/cpp/files.hpp"
 
 namespace lanewarp::test {
 namespace {
@@ -93,12 +92,9 @@ TEST(Spatter, RefusesBadInputWithThePlaceAndTheCause) {
 
 TEST(Spatter, ReadsAFileAsPeopleSaveIt) {
   const std::string clean = R"([{"pattern": [0, 2], "count": 16}])";
-  std::string little = "\xFF\xFE";
+  const std::string little = in_utf16(clean);
   std::string big = "\xFE\xFF";
-  for (const char letter : clean) {
-    little += {letter, '\0'};
-    big += {'\0', letter};
-  }
+  for (const char letter : clean) big += {'\0', letter};
   const TemporaryFolder folder;
   const auto hash = read_spatter(folder.write("p.json", clean)).arrays.at(0).hash;
   for (const std::string& saved :
@@ -112,8 +108,7 @@ TEST(Spatter, ReadsAFileAsPeopleSaveIt) {
 }
 
 TEST(Spatter, GivesThePublishedIndicesOfRealTraces) {
-  const char* data = std::getenv("LANEWARP_DATA");
-  const std::filesystem::path folder = std::filesystem::path(data != nullptr ? data : "") / "spatter";
+  const std::filesystem::path folder = real_inputs("spatter");
   if (!std::filesystem::exists(folder))
     GTEST_SKIP() << "LANEWARP_DATA names no folder with Spatter's standard suite";
   const std::vector<std::tuple<const char*, std::size_t, std::size_t, std::size_t, std::int64_t>> known{

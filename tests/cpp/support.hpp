@@ -44,6 +44,24 @@ std::vector<Case> in_host_scopes(const std::vector<Case>& cases);
 /// Checks the cases, which share a problem, as the program does, and fails the test for each wrong one.
 void expect_right(const std::vector<Case>& cases);
 
+/// A test that runs for each built-in workload in each type.
+class WorkloadTest : public testing::TestWithParam<std::tuple<std::string, Type>> {
+ public:
+  static auto all() {
+    return testing::Combine(testing::Values("reduce", "cond_add", "gather", "add", "scan"),
+                            testing::ValuesIn(all_types));
+  }
+
+  static std::string name(const testing::TestParamInfo<ParamType>& info) {
+    return std::get<0>(info.param) + "_" + std::string(name_of(std::get<1>(info.param)));
+  }
+
+ protected:
+  static Problem problem(std::size_t n, decltype(Problem::axes) axes = {}) {
+    return problem_of(std::get<0>(GetParam()), std::get<1>(GetParam()), n, std::move(axes));
+  }
+};
+
 /// For property tests: the same draws on every run.
 class Draws {
  public:

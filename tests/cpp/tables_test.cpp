@@ -11,12 +11,6 @@ namespace {
 
 ReadOptions column(std::string name) { return {.column = std::move(name)}; }
 
-std::string in_utf16(std::string_view ascii) {
-  std::string wide = "\xFF\xFE";
-  for (const char letter : ascii) wide += {letter, '\0'};
-  return wide;
-}
-
 TEST(Tables, ReadOneColumnHoweverItIsSaved) {
   for (const std::string& text : std::vector<std::string>{"1.5\n-2\n1234.25",
                                                           "1.5\r\n-2\r\n1234.25\r\n\r\n",

@@ -122,6 +122,9 @@ std::filesystem::path TemporaryFolder::write(const std::string& name, std::strin
 }  // namespace lanewarp::test
 
 int main(int argc, char** argv) {
+  // A death test starts argv[0] again, and does not look for it on PATH.
+  std::string program = std::filesystem::read_symlink("/proc/self/exe").string();
+  argv[0] = program.data();
   testing::InitGoogleTest(&argc, argv);
   lanewarp::test::machine();  // while the affinity mask is whole
   return RUN_ALL_TESTS();

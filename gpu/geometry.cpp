@@ -59,6 +59,12 @@ Geometry strided_geometry(std::size_t items, const Device& device, Geometry want
   return fill_device(items, device, wanted, 1, strided_waves);
 }
 
+bool suits_large_sum(std::size_t large_tiles, std::size_t small_tiles, unsigned small_block,
+                     const Device& device) {
+  const bool saves_hand_over = large_tiles == 1 && small_tiles > 1;
+  return saves_hand_over || large_tiles >= device.sm_count || small_tiles > small_block;
+}
+
 bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device) {
   return 2 * bytes > tile_bytes * device.sm_count && stages * tile_bytes < device.max_shared_bytes;
 }

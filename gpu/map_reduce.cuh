@@ -6,34 +6,13 @@
 #include "common/carry.hpp"
 #include "gpu/block.cuh"
 #include "gpu/map.cuh"
-#include "gpu/range_carry.cuh"
+#include "gpu/tile_sums.cuh"
 
 namespace lanewarp::gpu {
 
-/// `Waves` times the blocks that run at once stride over the tiles.
-template <unsigned Threads, int Packs, unsigned Waves>
-struct SumTuning : MapTuning<Threads, Packs> {
-  static constexpr unsigned waves = Waves;
-};
-
-template <class T>
-struct SumScratch {
-  RangeCarry<T> ranges;
-  unsigned arrived;
-
-  /// One for each block; they follow the struct.
-  __device__ Total<T>* partials() { return reinterpret_cast<Total<T>*>(this + 1); }
-
-  /// Ends a range, in one thread.
-  __device__ void finish(Range range, Total<T> range_sum, T* sum) {
-    *sum = static_cast<T>(ranges.add(range, range_sum));
-  }
-};
-
 template <class Tuning, class T>
 std::size_t sum_scratch_bytes(const Device& device) {
-  return sizeof(SumScratch<T>) +
-         (sizeof(Total<T>) * Tuning::waves * resident_blocks(Tuning::threads, device));
+  return SumBoard<T>::bytes_for(resident_blocks(Tuning::threads, device));
 }
 
 /// This thread's share of one tile: a few packs, added in T.
@@ -59,11 +38,22 @@ __device__ Total<T> tile_share(TilesOfT tiles, std::size_t tile, const Op& op, c
   return sum;
 }
 
-/// Each block leaves its sum in scratch, and the block that finishes last adds those in a fixed order. So
-/// there is no second launch, no block waits, and the bits are the same on every run.
+/// Each block publishes its sum, and the block that started last adds those in a fixed order. So there is no
+/// second launch, and the bits are the same on every run. To find the block that finishes last instead would
+/// put two fences and an atomic after the data's loads; a ticket is taken beside them.
 template <class Tuning, class Op, class T, class... In>
 __global__ void __launch_bounds__(Tuning::threads)
-    sum_tiles(Range range, SumScratch<T>* scratch, Op op, T* sum, const In*... in) {
+    sum_tiles(Range range, SumBoard<T>* board, Op op, T* sum, const In*... in) {
+  const bool hands_over = gridDim.x > 1;
+  unsigned ticket = 0;
+  unsigned earlier_launches = 0;
+  // One thread asks, since all ask of one line; and nothing uses an answer before the data is sent for.
+  if (hands_over && threadIdx.x == 0) {
+    ticket = board->take_ticket(gridDim.x);
+    earlier_launches = board->earlier_launches();
+    board->warm(blockIdx.x);
+  }
+
   const typename Tuning::template TilesOf<T> tiles{range};
   Carry<T> carry;
   for (std::size_t tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
@@ -71,37 +61,40 @@ __global__ void __launch_bounds__(Tuning::threads)
   }
   Total<T> total = block_sum(carry.total());
 
-  if (gridDim.x > 1) {
-    if (threadIdx.x == 0) scratch->partials()[blockIdx.x] = total;
-    if (!is_last_block(&scratch->arrived)) return;
-    total = 0;
-    for (unsigned k = threadIdx.x; k < gridDim.x; k += Tuning::threads)
-      total += __ldcg(scratch->partials() + k);
-    total = block_sum(total);
+  if (hands_over) {
+    __shared__ unsigned launches_for_all;
+    if (threadIdx.x == 0) launches_for_all = earlier_launches;
+    const bool started_last = __syncthreads_or(static_cast<int>(ticket == gridDim.x - 1)) != 0;
+    const unsigned launch_number = launches_for_all + 1;
+    TileSums<T> sums(board->sums(), launch_number);
+    if (threadIdx.x == 0) sums.publish(blockIdx.x, total);
+    if (!started_last) return;
+    sums.send_for(gridDim.x);
+    total = block_sum(sums.share_before(gridDim.x));
+    if (threadIdx.x == 0) board->launches = launch_number;
   }
-  if (threadIdx.x == 0) scratch->finish(range, total, sum);
+  if (threadIdx.x == 0) *sum = static_cast<T>(board->ranges.add(range, total));
 }
 
 /// Needs `sum_scratch_bytes<Tuning, T>` of scratch.
 template <class Tuning, class Op, class T, class... In>
 void map_reduce(const Launch& on, Op op, T* sum, const In*... in) {
   const std::size_t tiles = typename Tuning::template TilesOf<T>{on.range}.count();
-  const Geometry geometry =
-      fill_device(tiles * Tuning::threads, on.device, {.block = Tuning::threads}, 1, Tuning::waves);
+  const Geometry geometry = fill_device(tiles * Tuning::threads, on.device, {.block = Tuning::threads});
   launch(sum_tiles<Tuning, Op, T, In...>, {geometry, on.stream}, on.range,
-         static_cast<SumScratch<T>*>(on.scratch), op, sum, in...);
+         static_cast<SumBoard<T>*>(on.scratch), op, sum, in...);
 }
 
-// Of twelve shapes on an H100. Large blocks stream best and leave the fewest partial sums, and one of them
-// sums a whole tile with no hand-over between blocks. Small ones spread a short array over more SMs.
-using LargeSum = SumTuning<1024, 4, 1>;
-using SmallSum = SumTuning<256, 4, 1>;
+// Of twelve shapes on an H100.
+using LargeSum = MapTuning<1024, 4>;
+using SmallSum = MapTuning<256, 4>;
 
 template <class Op, class T, class... In>
 void tuned_sum(const Launch& on, Op op, T* sum, const In*... in) {
+  const std::size_t small_tiles = SmallSum::TilesOf<T>{on.range}.count();
   const std::size_t large_tiles = LargeSum::TilesOf<T>{on.range}.count();
-  const bool saves_hand_over = large_tiles == 1 && SmallSum::TilesOf<T>{on.range}.count() > 1;
-  if (saves_hand_over || large_tiles >= on.device.sm_count) return map_reduce<LargeSum>(on, op, sum, in...);
+  if (suits_large_sum(large_tiles, small_tiles, SmallSum::threads, on.device))
+    return map_reduce<LargeSum>(on, op, sum, in...);
   map_reduce<SmallSum>(on, op, sum, in...);
 }
 

@@ -37,24 +37,35 @@ void shared(const Arguments& args, const Launch& on) {
   launch(add_each_block<T>, thread_per_element(on, sizeof(T)), on.range, a);
 }
 
-/// Its scratch holds one partial sum, to which all blocks add.
 template <class T>
-__global__ void sum_strided(Range range, SumScratch<T>* scratch, Reduce<T> a) {
+struct StridedScratch {
+  Total<T> sum;  ///< of this range, to which all blocks add
+  unsigned arrived;
+  RangeCarry<T> ranges;
+};
+
+template <class T>
+__global__ void sum_strided(Range range, StridedScratch<T>* scratch, Reduce<T> a) {
   Carry<T> carry;
   for (std::size_t i = range.begin + thread_index(); i < range.end; i += thread_count()) carry.add(a.x[i]);
   const Total<T> sum = block_tree_sum(carry.total());
-  if (threadIdx.x == 0) atomicAdd(scratch->partials(), sum);
+  if (threadIdx.x == 0) atomicAdd(&scratch->sum, sum);
   if (is_last_block(&scratch->arrived) && threadIdx.x == 0) {
-    scratch->finish(range, __ldcg(scratch->partials()), a.sum);
-    *scratch->partials() = 0;
+    *a.sum = static_cast<T>(scratch->ranges.add(range, __ldcg(&scratch->sum)));
+    scratch->sum = 0;
   }
+}
+
+template <class T>
+std::size_t strided_scratch(const Arguments& /*args*/, const Device& /*device*/) {
+  return sizeof(StridedScratch<T>);
 }
 
 template <class T>
 void strided(const Arguments& args, const Launch& on) {
   Configuration config = grid_stride(on);
   config.shared_bytes = config.geometry.block * sizeof(Total<T>);
-  launch(sum_strided<T>, config, on.range, static_cast<SumScratch<T>*>(on.scratch), Reduce<T>(args));
+  launch(sum_strided<T>, config, on.range, static_cast<StridedScratch<T>*>(on.scratch), Reduce<T>(args));
 }
 
 template <class T>
@@ -96,7 +107,7 @@ void offer_reduce(Catalog& catalog) {
                  .variant = "strided",
                  .run = LANEWARP_EACH_TYPE(strided),
                  .takes = Takes::any_block_and_grid,
-                 .scratch = LANEWARP_EACH_TYPE(tuned_sum_scratch),
+                 .scratch = LANEWARP_EACH_TYPE(strided_scratch),
                  .stores_result = true});
   catalog.offer({.workload = "reduce",
                  .variant = "tuned",

@@ -11,7 +11,6 @@
 
 #include "common/scan.hpp"
 #include "gpu/map.cuh"
-#include "gpu/range_carry.cuh"
 #include "gpu/scan_stretch.cuh"
 #include "gpu/tile_sums.cuh"
 
@@ -25,32 +24,9 @@ struct ScanTuning : MapTuning<Threads, Packs> {
   static constexpr std::size_t tile_bytes = std::size_t{Threads} * Packs * pack_bytes;
 };
 
-template <class T>
-struct alignas(16) ScanScratch {
-  unsigned tickets;   ///< given out in this launch
-  unsigned launches;  ///< so far
-  RangeCarry<T> ranges;
-
-  /// The tiles' sums follow the struct.
-  __device__ StampedWord* sums() { return reinterpret_cast<StampedWord*>(this + 1); }
-
-  /// Ends a range, in one thread. By then every block that has a tile has read what this changes.
-  __device__ void finish(Range range, Total<T> range_sum) {
-    ranges.add(range, range_sum);
-    ++launches;
-  }
-
-  /// Blocks need not run at once or in order. Giving out the tiles in order makes sure that a block only ever
-  /// waits for one that is running. With a block for each tile, each asks once; otherwise until it gets none.
-  /// So the last ticket is known, and takes the counter back to zero.
-  __device__ unsigned take_ticket(unsigned tiles) {
-    return atomicInc(&tickets, tiles - 1 + (gridDim.x < tiles ? gridDim.x : 0));
-  }
-};
-
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
-    scan_tiles(Range range, ScanScratch<T>* scratch, Scan<T> a) {
+    scan_tiles(Range range, SumBoard<T>* board, Scan<T> a) {
   using Mine = Stretch<Tuning, T>;
   constexpr unsigned stages = Tuning::stages;
   constexpr unsigned warps = Tuning::threads / warp_size;
@@ -62,10 +38,13 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
   const typename Mine::TilesOfT tiles{range};
   const auto count = static_cast<unsigned>(tiles.count());
   const unsigned lane = lane_index();
-  TileSums<T> sums(scratch->sums(), __ldcg(&scratch->launches) + 1);
+  // A ticket is a tile. With a block for each tile, each asks once; otherwise until it gets none.
+  const unsigned tickets = count + (gridDim.x < count ? gridDim.x : 0);
+  const unsigned launch_number = board->earlier_launches() + 1;
+  TileSums<T> sums(board->sums(), launch_number);
   if (threadIdx.x == 0) {
-    ticket = scratch->take_ticket(count);
-    earlier_ranges = scratch->ranges.total_before(range);
+    ticket = board->take_ticket(tickets);
+    earlier_ranges = board->ranges.total_before(range);
   }
   __syncthreads();
 
@@ -82,7 +61,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
 
     // The oldest tile moves to registers, and the new one takes its place.
     unsigned next_ticket = count;
-    if (fetches && gridDim.x < count && threadIdx.x == 0) next_ticket = scratch->take_ticket(count);
+    if (fetches && gridDim.x < count && threadIdx.x == 0) next_ticket = board->take_ticket(tickets);
     typename Mine::Packs scanned;
     if (finishes) scanned = Mine(oldest).take();
     const Total<T> earlier_stretch = finishes && lane < warp_index() ? stretch_sums[oldest][lane] : 0;
@@ -112,15 +91,16 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
     if (!finishes) continue;
     const Total<T> before = warp_sum(earlier_stretch + (lane < warps ? earlier_tiles[lane] : 0));
     Mine::store(a.out, tiles, held[stages], static_cast<T>(earlier_ranges + before), scanned);
-    if (held[stages] == count - 1 && threadIdx.x == Tuning::threads - 1)
-      scratch->finish(range, before + stretch_sums[oldest][warps - 1]);
+    if (held[stages] == count - 1 && threadIdx.x == Tuning::threads - 1) {
+      board->ranges.add(range, before + stretch_sums[oldest][warps - 1]);
+      board->launches = launch_number;
+    }
   }
 }
 
 template <class Tuning, class T>
 std::size_t scan_scratch_bytes(std::size_t n) {
-  const std::size_t tiles = typename Tuning::template TilesOf<T>{{0, n}}.count();
-  return sizeof(ScanScratch<T>) + (tiles * TileSums<T>::words * sizeof(StampedWord));
+  return SumBoard<T>::bytes_for(typename Tuning::template TilesOf<T>{{0, n}}.count());
 }
 
 template <class Tuning, class T>
@@ -130,7 +110,7 @@ void scan_in_one_pass(const Launch& on, Scan<T> a) {
   const auto grid = static_cast<unsigned>(std::min<std::size_t>(tiles, Tuning::blocks * on.device.sm_count));
   const std::size_t ring_bytes = (grid < tiles ? Tuning::stages : 1) * Tuning::tile_bytes;
   launch(scan_tiles<Tuning, T>, {{grid, Tuning::threads}, on.stream, ring_bytes}, on.range,
-         static_cast<ScanScratch<T>*>(on.scratch), a);
+         static_cast<SumBoard<T>*>(on.scratch), a);
 }
 
 }  // namespace lanewarp::gpu

@@ -1,9 +1,9 @@
-// How the blocks of a single-pass scan tell each other their tiles' sums.
+// How the blocks of one launch of a scan or a sum tell each other their sums.
 //
 // The usual look-back adds whichever partial results happen to be ready, so a floating-point scan changes
-// from run to run. Here every block adds up all the sums for itself: of its N threads, thread k takes sums k,
-// k + N, and so on. These are the same additions in the same order whichever block gets a tile, and there is
-// no chain from tile to tile.
+// from run to run. Here a block that needs the sums adds them all up for itself: of its N threads, thread k
+// takes sums k, k + N, and so on. These are the same additions in the same order whichever block that is, and
+// there is no chain from tile to tile.
 #pragma once
 
 #include <cstring>
@@ -11,6 +11,7 @@
 #include "common/carry.hpp"
 #include "gpu/launch.cuh"
 #include "gpu/pack.cuh"
+#include "gpu/range_carry.cuh"
 
 namespace lanewarp::gpu {
 
@@ -69,6 +70,31 @@ class TileSums {
   unsigned next_ = threadIdx.x;
   Pack<StampedWord, words> seen_{};
   Carry<T> share_;
+};
+
+/// The scratch of a kernel whose blocks publish sums, which follow the struct.
+template <class T>
+struct alignas(16) SumBoard {
+  unsigned tickets;   ///< given out in this launch
+  unsigned launches;  ///< so far. One thread sets it, once every block with work has published
+  RangeCarry<T> ranges;
+
+  static std::size_t bytes_for(std::size_t sums) {
+    return sizeof(SumBoard) + (sums * TileSums<T>::words * sizeof(StampedWord));
+  }
+
+  __device__ StampedWord* sums() { return reinterpret_cast<StampedWord*>(this + 1); }
+  __device__ unsigned earlier_launches() const { return __ldcg(&launches); }
+
+  /// Blocks need not run at once or in order, but one that holds a ticket is running or done. So a block may
+  /// wait for those with earlier tickets. A launch gives out `count`; the last takes the counter back to
+  /// zero.
+  __device__ unsigned take_ticket(unsigned count) { return atomicInc(&tickets, count - 1); }
+
+  /// Brings a sum's line into L2 before it is published. Otherwise the first read of it goes to memory.
+  __device__ void warm(unsigned position) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(sums() + (position * TileSums<T>::words)));
+  }
 };
 
 }  // namespace lanewarp::gpu

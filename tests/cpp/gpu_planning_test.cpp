@@ -52,6 +52,17 @@ TEST(Geometry, GivesSlowLaunchesSmallerSizes) {
   EXPECT_GE(gpu::safe_items({.block = 256}, true, device), std::size_t{1} << 32U);
 }
 
+TEST(Geometry, GivesASumSmallBlocksOnlyWhereTheyReachMoreSms) {
+  gpu::Device device = made_up_device();
+  const auto is_large = [&](std::size_t tiles) {
+    return gpu::suits_large_sum(ceil_div(tiles, 4), tiles, 256, device);
+  };
+  for (const std::size_t tiles : {1, 5, 256}) EXPECT_FALSE(is_large(tiles)) << tiles;
+  for (const std::size_t tiles : {2, 4, 257, 100'000}) EXPECT_TRUE(is_large(tiles)) << tiles;
+  device.sm_count = 20;
+  EXPECT_TRUE(is_large(80));
+}
+
 TEST(Geometry, GivesAScanLargeTilesOnlyIfItIsLongAndTheyFit) {
   gpu::Device device = made_up_device();
   EXPECT_FALSE(gpu::suits_long_scan(1U << 20U, 32'768, 3, device));

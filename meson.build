@@ -6,10 +6,24 @@ project(
   default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
 )
 
-# The one list. Each name has common/NAME.cpp, cpu/NAME.cpp and gpu/NAME.cu.
+# The one list. A workload NAME has a file of that name in the workloads folder of common, cpu and gpu.
 modules = ['reduce', 'cond_add', 'gather', 'add', 'scan', 'probes']
 cpu_experiments = ['accumulators', 'loads']
 gpu_experiments = ['accesses', 'divergence', 'reductions', 'scheduling']
+
+fs = import('fs')
+module_sources = {}
+foreach side, suffix : {'common': '.cpp', 'cpu': '.cpp', 'gpu': '.cu'}
+  found = []
+  foreach name : modules + cpu_experiments + gpu_experiments + ['experiments']
+    foreach folder : ['workloads', 'workloads' / name, 'probes', 'experiments', '.']
+      if fs.is_file(side / folder / name + suffix)
+        found += files(side / folder / name + suffix)
+      endif
+    endforeach
+  endforeach
+  module_sources += {side: found}
+endforeach
 
 cpp = meson.get_compiler('cpp')
 with_cuda = add_languages('cuda', native: false, required: get_option('cuda'))

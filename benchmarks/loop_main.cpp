@@ -1,6 +1,6 @@
 // The program with users' loops in it: the examples, or the one of `./run try`.
-#include "benchmarks/commands.hpp"
-#include "benchmarks/progress.hpp"
+#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/output/progress.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 

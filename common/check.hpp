@@ -11,8 +11,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "common/host/team.hpp"
 #include "common/random.hpp"
-#include "common/team.hpp"
 #include "common/workload.hpp"
 
 namespace lanewarp {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "common/arguments.hpp"
-#include "common/source.hpp"
+#include "common/input/source.hpp"
 #include "common/types.hpp"
 
 namespace lanewarp {

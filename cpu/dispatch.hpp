@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/host.hpp"
+#include "common/host/host.hpp"
 #include "cpu/kernel.hpp"
 
 namespace lanewarp::cpu {

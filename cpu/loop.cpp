@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "common/loop/tally.hpp"
-#include "cpu/map.hpp"
-#include "cpu/map_reduce.hpp"
+#include "cpu/primitives/map.hpp"
+#include "cpu/primitives/map_reduce.hpp"
 #include LANEWARP_LOOP_HEADER
 
 /// xsimd 14.2's log of a denormal double can be off by 3 ln 2, so it gets none.

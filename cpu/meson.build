@@ -20,14 +20,6 @@ endif
 # Otherwise a short loop's speed depends on where the linker happens to put it.
 kernel_flags = cpp.get_supported_arguments('-falign-loops=64')
 
-kernel_sources = []
-foreach module : modules
-  kernel_sources += files(module + '.cpp')
-endforeach
-foreach experiment : cpu_experiments
-  kernel_sources += files('experiments' / experiment + '.cpp')
-endforeach
-
 # The linker keeps the first copy of an inline function that it meets. These libraries are linked last and in
 # this order, so that copy never needs more of the CPU than one of its callers does.
 isa_namespaces = [] # in this order, which keys() would lose
@@ -40,7 +32,7 @@ foreach namespace, set : instruction_sets
   kernel_libraries += {
     namespace: static_library(
       'cpu_' + namespace,
-      kernel_sources,
+      module_sources['cpu'],
       cpp_args: kernel_arguments[namespace],
       include_directories: root,
       dependencies: [openmp, xsimd],

@@ -8,8 +8,8 @@
 #include <array>
 
 #include "common/carry.hpp"
-#include "common/team.hpp"
-#include "cpu/simd.hpp"
+#include "common/host/team.hpp"
+#include "cpu/primitives/simd.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 

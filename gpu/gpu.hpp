@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/host_arrays.hpp"
+#include "common/host/arrays.hpp"
 #include "gpu/kernel.hpp"
 
 namespace lanewarp::gpu {

@@ -9,7 +9,7 @@
 
 #include "common/arguments.hpp"
 #include "common/types.hpp"
-#include "gpu/geometry.hpp"
+#include "gpu/runtime/geometry.hpp"
 
 struct CUstream_st;
 

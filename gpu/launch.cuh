@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "gpu/kernel.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/runtime/handles.hpp"
 
 namespace lanewarp::gpu {
 

@@ -2,8 +2,8 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include "common/loop/call.hpp"
-#include "gpu/map_reduce.cuh"
-#include "gpu/vendor_sum.cuh"
+#include "gpu/primitives/map_reduce.cuh"
+#include "gpu/primitives/vendor_sum.cuh"
 #include LANEWARP_LOOP_HEADER
 
 namespace lanewarp::gpu {

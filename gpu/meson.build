@@ -1,4 +1,4 @@
-gpu_sources = files('gather_plan.cpp', 'geometry.cpp', 'steps.cpp')
+gpu_sources = files('runtime/geometry.cpp', 'runtime/steps.cpp', 'workloads/gather/plan.cpp')
 gpu_dependencies = [openmp, fmt]
 gpu_archs = []
 cuda_flags = []
@@ -33,24 +33,18 @@ if with_cuda
   cuda_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
 
   gpu_dependencies += [dependency('cuda', version: '>=12.8', modules: ['cudart_static']), dependency('dl')]
-  gpu_sources += files(
-    'catalog.cu',
-    'flush.cu',
-    'monitor.cpp',
-    'open.cpp',
-    'pipeline.cpp',
-    'runtime.cpp',
-    'scopes.cpp',
-    'stopwatch.cu',
+  gpu_sources += module_sources['gpu'] + files(
+    'runtime/catalog.cu',
+    'runtime/flush.cu',
+    'runtime/handles.cpp',
+    'runtime/nvml.cpp',
+    'runtime/open.cpp',
+    'runtime/pipeline.cpp',
+    'runtime/scopes.cpp',
+    'runtime/stopwatch.cu',
   )
-  foreach module : modules
-    gpu_sources += files(module + '.cu')
-  endforeach
-  foreach experiment : gpu_experiments
-    gpu_sources += files('experiments' / experiment + '.cu')
-  endforeach
 else
-  gpu_sources += files('absent.cpp')
+  gpu_sources += files('runtime/absent.cpp')
 endif
 
 cuda_arguments = cuda_flags + ['-std=c++20', '-Xcompiler=-Wno-missing-field-initializers']

@@ -1,6 +1,5 @@
 # Users' loops. Each is compiled as the built-in workloads are: once for its check, once for each instruction set, and
 # once for the GPU. `own` is the one of ./run try, which writes own.staged here.
-fs = import('fs')
 examples = ['plus_four', 'dot', 'polynomial']
 loops = {'own': ''}
 foreach name : ['vocabulary', 'power_sum']

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/loop/interval.hpp"
-#include "common/sums.hpp"
+#include "common/workloads/sums.hpp"
 
 namespace lanewarp::loop {
 

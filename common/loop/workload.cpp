@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "common/error.hpp"
-#include "common/host_arrays.hpp"
+#include "common/host/arrays.hpp"
 #include "common/loop/judge.hpp"
-#include "common/sums.hpp"
 #include "common/text.hpp"
+#include "common/workloads/sums.hpp"
 
 namespace lanewarp::loop {
 namespace {

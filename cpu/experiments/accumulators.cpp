@@ -2,7 +2,7 @@
 // tuned one.
 #include <array>
 
-#include "common/reduce.hpp"
+#include "common/workloads/reduce.hpp"
 #include "cpu/threads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {

@@ -1,8 +1,8 @@
 // latency-hiding: one load after another. simd-gather: the gather instruction alone, without the tuned
 // kernel's sorting and streaming stores.
-#include "common/experiments.hpp"
-#include "common/gather.hpp"
-#include "cpu/gather_vector.hpp"
+#include "common/probes/experiments.hpp"
+#include "common/workloads/gather.hpp"
+#include "cpu/primitives/gather_vector.hpp"
 #include "cpu/threads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {

@@ -1,8 +1,8 @@
 // bounds-check, vector-loads and latency-hiding: how a thread's accesses are made.
-#include "common/add.hpp"
-#include "common/experiments.hpp"
-#include "gpu/map.cuh"
-#include "gpu/parity.cuh"
+#include "common/probes/experiments.hpp"
+#include "common/workloads/add.hpp"
+#include "gpu/primitives/map.cuh"
+#include "gpu/probes/parity.cuh"
 
 namespace lanewarp::gpu {
 namespace {

@@ -1,7 +1,7 @@
 // divergence: the lanes of a warp take 1 to 32 different routines.
 #include <algorithm>
 
-#include "common/experiments.hpp"
+#include "common/probes/experiments.hpp"
 #include "gpu/launch.cuh"
 
 namespace lanewarp::gpu {

@@ -1,6 +1,6 @@
 // block-reduction: from the sum that beginners write to the one with shuffles, one change at a time.
-#include "common/reduce.hpp"
-#include "gpu/block.cuh"
+#include "common/workloads/reduce.hpp"
+#include "gpu/primitives/block.cuh"
 
 namespace lanewarp::gpu {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/add.hpp"
-#include "gpu/map.cuh"
-#include "gpu/warp.cuh"
+#include "common/workloads/add.hpp"
+#include "gpu/primitives/map.cuh"
+#include "gpu/primitives/warp.cuh"
 
 namespace lanewarp::gpu {
 namespace {

@@ -1,9 +1,9 @@
 // The checks can fail: each kind of broken kernel is caught, gets no time, and leaves the others standing.
 #include <cstring>
 
-#include "benchmarks/commands.hpp"
-#include "common/cond_add.hpp"
-#include "common/host_arrays.hpp"
+#include "benchmarks/cli/commands.hpp"
+#include "common/host/arrays.hpp"
+#include "common/workloads/cond_add.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {

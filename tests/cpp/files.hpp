@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "common/formats/read.hpp"
+#include "common/input/read.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {

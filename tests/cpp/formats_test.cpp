@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "common/formats/values.hpp"
-#include "common/locality.hpp"
+#include "common/input/locality.hpp"
+#include "common/input/values.hpp"
 #include "tests/cpp/files.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);

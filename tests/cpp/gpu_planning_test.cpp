@@ -1,7 +1,7 @@
 // The GPU side's choices of geometry and strategy, which need no GPU.
 #include "common/random.hpp"
-#include "gpu/gather_plan.hpp"
-#include "gpu/steps.hpp"
+#include "gpu/runtime/steps.hpp"
+#include "gpu/workloads/gather/plan.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {

@@ -2,8 +2,8 @@
 #include <bit>
 #include <set>
 
-#include "benchmarks/fixture.hpp"
-#include "gpu/steps.hpp"
+#include "benchmarks/measure/fixture.hpp"
+#include "gpu/runtime/steps.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {

@@ -1,4 +1,4 @@
-#include "common/host_memory.hpp"
+#include "common/host/memory.hpp"
 #include "cpu/dispatch.hpp"
 #include "tests/cpp/support.hpp"
 

@@ -2,11 +2,11 @@
 #include <cstring>
 #include <set>
 
-#include "common/cond_add.hpp"
-#include "common/gather.hpp"
-#include "common/host_arrays.hpp"
-#include "common/team.hpp"
+#include "common/host/arrays.hpp"
+#include "common/host/team.hpp"
 #include "common/text.hpp"
+#include "common/workloads/cond_add.hpp"
+#include "common/workloads/gather.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <set>
 
-#include "benchmarks/fixture.hpp"
+#include "benchmarks/measure/fixture.hpp"
 #include "common/check.hpp"
-#include "common/team.hpp"
+#include "common/host/team.hpp"
 #include "cpu/dispatch.hpp"
 #include "tests/cpp/support.hpp"
 

@@ -1,7 +1,7 @@
 // Sizes at which 32-bit counts and f32 sums give out. Most take many GiB, so they wait for LANEWARP_LARGE=1.
 #include <cstdlib>
 
-#include "benchmarks/fixture.hpp"
+#include "benchmarks/measure/fixture.hpp"
 #include "common/random.hpp"
 #include "common/text.hpp"
 #include "tests/cpp/support.hpp"

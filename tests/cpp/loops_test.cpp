@@ -3,9 +3,9 @@
 #include <numbers>
 #include <set>
 
-#include "benchmarks/fixture.hpp"
+#include "benchmarks/measure/fixture.hpp"
 #include "common/check.hpp"
-#include "common/formats/values.hpp"
+#include "common/input/values.hpp"
 #include "common/loop/workload.hpp"
 #include "tests/cpp/support.hpp"
 

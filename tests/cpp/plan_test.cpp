@@ -1,12 +1,12 @@
 // From a command line to cases, on a made-up machine with 16 threads and a GPU.
-#include "benchmarks/plan.hpp"
+#include "benchmarks/plan/plan.hpp"
 
 #include <set>
 
-#include "benchmarks/command_line.hpp"
-#include "benchmarks/feeding.hpp"
-#include "benchmarks/forecast.hpp"
-#include "common/formats/values.hpp"
+#include "benchmarks/cli/command_line.hpp"
+#include "benchmarks/measure/forecast.hpp"
+#include "benchmarks/plan/feeding.hpp"
+#include "common/input/values.hpp"
 #include "common/text.hpp"
 #include "tests/cpp/support.hpp"
 

@@ -4,7 +4,7 @@
 #define LANEWARP_ISA emulated
 #define LANEWARP_ISA_NAME "emulated"
 
-#include "cpu/scan_quads.hpp"
+#include "cpu/primitives/scan_quads.hpp"
 
 #include <numeric>
 #include <vector>

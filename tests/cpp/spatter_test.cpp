@@ -1,8 +1,8 @@
-#include "common/formats/spatter.hpp"
+#include "common/input/spatter.hpp"
 
 #include <numeric>
 
-#include "common/formats/spatter_pattern.hpp"
+#include "common/input/spatter_pattern.hpp"
 #include "tests/cpp/files.hpp"
 
 namespace lanewarp::test {

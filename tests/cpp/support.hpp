@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/measure.hpp"
-#include "benchmarks/presets.hpp"
+#include "benchmarks/measure/measure.hpp"
+#include "benchmarks/plan/presets.hpp"
 #include "common/error.hpp"
 #include "common/random.hpp"
 

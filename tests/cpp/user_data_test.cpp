@@ -1,8 +1,8 @@
 // Every variant, and the checks, on the values that users' arrays may hold.
 #include <cmath>
 
-#include "common/formats/values.hpp"
-#include "common/sums.hpp"
+#include "common/input/values.hpp"
+#include "common/workloads/sums.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "common/error.hpp"
-#include "common/formats/read.hpp"
+#include "common/input/read.hpp"
 
 namespace {
 

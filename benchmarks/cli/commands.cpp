@@ -1,0 +1,125 @@
+#include "benchmarks/cli/commands.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "benchmarks/cli/command_line.hpp"
+#include "benchmarks/cli/inspect.hpp"
+#include "benchmarks/cli/process.hpp"
+#include "benchmarks/measure/run.hpp"
+#include "benchmarks/output/build_info.hpp"
+#include "benchmarks/output/description.hpp"
+#include "benchmarks/output/progress.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+std::string in_units(std::size_t bytes) { return format_bytes(static_cast<double>(bytes)); }
+
+void print_info(const Machine& machine, Format format) {
+  const std::vector<std::string> warnings = collect_warnings(machine);
+  if (format == Format::json) {
+    fmt::print(
+        "{}\n",
+        to_text({{"machine", describe_machine(machine)}, {"build", describe_build()}, {"warnings", warnings}},
+                2));
+    return;
+  }
+  const Host& host = machine.host;
+  const auto line = [](std::string_view topic, const std::string& text) {
+    fmt::print("{:<10}{}\n", topic, printable(text));
+  };
+  line("CPU", fmt::format("{}: {} cores, {} threads in use, {} NUMA node(s)", host.model, host.cores,
+                          host.all_threads, host.numa_nodes));
+  line("SIMD", fmt::format("{}", fmt::join(simd_variants(), " ")));
+  for (const CacheLevel& cache : host.caches) {
+    const std::string size = fmt::format("{} x {}", cache.instances, in_units(cache.bytes));
+    if (cache.level == 0) {
+      line("cache", size + ", assumed");
+    } else {
+      line(fmt::format("L{}", cache.level), size);
+    }
+  }
+  line("memory", fmt::format("{} available; huge pages: {}", in_units(machine.host_bytes), huge_page_mode()));
+  if (const auto& device = machine.device) {
+    line("GPU", fmt::format("{}: compute capability {}.{}, {} SMs, {} L2", device->name, device->major,
+                            device->minor, device->sm_count, in_units(device->l2_bytes)));
+    line("", fmt::format("{} available at a pin rate of {:.0f} GB/s; driver {} (CUDA {})",
+                         in_units(machine.device_bytes), device->pin_rate / 1e9, device->driver,
+                         device->driver_cuda));
+  } else {
+    line("GPU", "none: " + machine.why_no_gpu);
+  }
+  const BuildInfo& build = build_info();
+  line("build", fmt::format("lanewarp {} ({}), {}{}{}", build.version, build.commit, build.compiler,
+                            build.cuda_compiler.empty() ? "" : ", ", build.cuda_compiler));
+  for (const std::string& warning : warnings) line("warning", warning);
+}
+
+std::optional<OutputFile> open_output(const Options& options) {
+  if (options.out.empty() || options.command == Command::list) return std::nullopt;
+  if (options.command != Command::bench) throw UsageError("--out: only bench writes a result file");
+  for (const Input& input : options.selection.inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input.file, options.out, absent)) {
+      throw UsageError(fmt::format("--out: {} is also an input, and would be lost", options.out.string()));
+    }
+  }
+  return OutputFile(options.out);
+}
+
+int run_command(const std::vector<std::string>& arguments, const Registry& registry) {
+  if (!arguments.empty() && std::ranges::find(python_commands, arguments.front()) != python_commands.end()) {
+    hand_over_to_python(arguments);
+  }
+  const std::optional<Options> options = parse_command_line(arguments, registry);
+  if (!options) return 0;
+  restart_unless_openmp_is_set(arguments, options->command == Command::bench && !options->dry_run);
+  std::optional<OutputFile> file = open_output(*options);
+
+  const bool wants_gpu = options->selection.includes(Side::gpu) && options->command != Command::inspect;
+  const Machine machine = open_machine(wants_gpu ? std::optional(options->device.value_or(0)) : std::nullopt);
+  if (options->command == Command::info) {
+    print_info(machine, options->format);
+    return 0;
+  }
+
+  if (options->command == Command::inspect) {
+    inspect(*options, registry, machine);
+    return 0;
+  }
+
+  const Plan plan = make_plan(options->selection, registry, machine, options->command != Command::verify);
+  if (wants_gpu && !machine.device) say("the GPU is left out: " + machine.why_no_gpu);
+  for (const std::string& note : plan.notes) say(note);
+  for (const std::string& warning : plan.warnings) say("warning: " + warning);
+  for (const Omission& omission : plan.omitted) say_left_out(omission);
+
+  if (options->command == Command::verify) return run_checks(*options, plan, machine);
+  if (options->command == Command::bench)
+    return run_benchmarks(*options, plan, registry, machine, std::move(file));
+  for (const Group& group : plan.groups) {
+    for (const Case& one : group.cases) fmt::print("{}\n", one.name());
+  }
+  return 0;
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& arguments, const Registry& registry) {
+  try {
+    return run_command(arguments, registry);
+  } catch (const UsageError& error) {
+    say(error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    say(error.what());
+    return 1;
+  }
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,153 @@
+#include "benchmarks/output/description.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <ctime>
+
+#include "benchmarks/output/build_info.hpp"
+#include "benchmarks/plan/presets.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+constexpr const char* format_version = "1";
+
+/// Flags such as -I name folders of this machine.
+std::string without_paths(const std::string& flags) {
+  std::vector<std::string> words = split(flags, ' ');
+  std::erase_if(words, [](const std::string& word) { return word.find('/') != std::string::npos; });
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+Json describe_cpu(const Host& host) {
+  Json caches = Json::array();
+  for (const CacheLevel& cache : host.caches) {
+    caches.push_back({{"level", cache.level}, {"bytes", cache.bytes}, {"instances", cache.instances}});
+  }
+  const char* wait_policy = std::getenv("OMP_WAIT_POLICY");
+  return {{"model", host.model},
+          {"instruction_sets", simd_variants()},
+          {"cores", host.cores},
+          {"performance_cores", host.performance_cores},
+          {"numa_nodes", host.numa_nodes},
+          {"processors", host.processors},
+          {"all_threads", host.all_threads},
+          {"quota", host.quota ? Json(*host.quota) : Json()},
+          {"caches", caches},
+          {"line_bytes", host.line_bytes},
+          {"huge_pages", huge_page_mode()},
+          {"omp_wait_policy", wait_policy != nullptr ? wait_policy : "default"}};
+}
+
+Json describe_gpu(const gpu::Device& device) {
+  return {
+      {"name", device.name},         {"compute_capability", fmt::format("{}.{}", device.major, device.minor)},
+      {"sm_count", device.sm_count}, {"max_threads_per_sm", device.max_threads_per_sm},
+      {"clock_hz", device.clock_hz}, {"memory_bytes", device.memory_bytes},
+      {"l2_bytes", device.l2_bytes}, {"max_shared_bytes", device.max_shared_bytes},
+      {"pin_rate", device.pin_rate}, {"drives_display", device.drives_display},
+      {"driver", device.driver},     {"driver_cuda", device.driver_cuda}};
+}
+
+}  // namespace
+
+Json describe_context(const Machine& machine) {
+  const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
+  Json caches = Json::array();
+  for (const CacheLevel& cache : machine.host.caches) {
+    caches.push_back({{"type", cache.level == 1 ? "Data" : "Unified"},
+                      {"level", cache.level},
+                      {"size", cache.bytes},
+                      {"num_sharing", cache.sharing}});
+  }
+  return {{"date", fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr)))},
+          {"executable", "lanewarp"},
+          {"num_cpus", machine.host.processors.size()},
+          {"mhz_per_cpu", std::llround(cpu.cycles_per_second / 1e6)},
+          {"cpu_scaling_enabled", cpu.scaling == benchmark::CPUInfo::ENABLED},
+          {"caches", caches},
+          {"load_avg", cpu.load_avg},
+          {"library_version", benchmark::GetBenchmarkVersion()},
+          {"library_build_type", build_info().optimization == "0" ? "debug" : "release"},
+          {"json_schema_version", 1},
+          {"lanewarp_format", format_version}};
+}
+
+Json describe_machine(const Machine& machine) {
+  utsname system{};
+  uname(&system);
+  return {{"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
+          {"cpu", describe_cpu(machine.host)},
+          {"gpu", machine.device ? describe_gpu(*machine.device) : Json()},
+          {"why_no_gpu", machine.why_no_gpu}};
+}
+
+Json describe_build() {
+  const BuildInfo& build = build_info();
+  auto libraries = build.libraries;
+  libraries.merge(gpu::library_versions());
+  return {{"version", build.version},
+          {"commit", build.commit},
+          {"compiler", build.compiler},
+          {"flags", fmt::format("-O{} {}", build.optimization, without_paths(build.flags))},
+          {"isa_flags", build.isa_flags},
+          {"cuda_compiler", build.cuda_compiler},
+          {"cuda_flags", build.cuda_flags},
+          {"libraries", libraries}};
+}
+
+Json describe_workloads(const Registry& registry) {
+  Json workloads = Json::object();
+  for (const Workload* workload : registry.offered_workloads()) {
+    Json arrays = Json::array();
+    for (const ArraySpec& array : workload->arrays()) {
+      arrays.push_back({{"role", array.role},
+                        {"access", name_of(array.access)},
+                        {"extent", name_of(array.extent)},
+                        {"indices", array.holds_indices}});
+    }
+    Json defaults = Json::object();
+    for (const Axis& axis : workload->definition().axes) defaults[axis.name] = axis.fallback;
+    workloads[workload->name()] = {
+        {"formula", workload->definition().formula}, {"arrays", arrays}, {"axes", defaults}};
+    if (workload->is_loop())
+      workloads[workload->name()]["loop"] = {{"file", workload->definition().loop_file},
+                                             {"sha256", workload->definition().loop_sha256}};
+  }
+  return workloads;
+}
+
+Json describe_variants() {
+  Json variants = Json::object();
+  for (const VariantInfo& variant : known_variants()) {
+    variants[variant.name] = {{"side", name_of(variant.side)},
+                              {"role", name_of(variant.role)},
+                              {"description", variant.description}};
+  }
+  return variants;
+}
+
+std::vector<std::string> collect_warnings(const Machine& machine) {
+  std::vector<std::string> warnings = host_warnings(machine.host);
+  if (machine.gpu) std::ranges::move(machine.gpu->warnings(), std::back_inserter(warnings));
+  if (build_info().optimization != "3") {
+    warnings.push_back(
+        fmt::format("this build is compiled with -O{}, not -O3: its times are not representative",
+                    build_info().optimization));
+  }
+  return warnings;
+}
+
+std::string to_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,100 @@
+#include "benchmarks/plan/case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "common/host/arrays.hpp"
+#include "cpu/dispatch.hpp"
+
+namespace lanewarp {
+
+std::string group_name(const Problem& problem) { return problem.workload->name() + "/" + problem.name(); }
+
+std::string Case::name() const {
+  std::string text = claim.empty() ? "" : fmt::format("claim/{}/", claim);
+  text += fmt::format("{}/{}/{}/{}", problem.workload->name(), name_of(side), variant, problem.name());
+  if (side == Side::cpu) text += "/threads:" + (threads == all_threads ? "all" : std::to_string(threads));
+  text += fmt::format("/cache:{}", name_of(cache));
+  if (side == Side::gpu) text += fmt::format("/scope:{}", name_of(scope));
+  if (starts_on_host()) text += fmt::format("/transfer:{}", name_of(transfer));
+  if (geometry.block != 0) text += fmt::format("/block:{}", geometry.block);
+  if (geometry.grid != 0) text += fmt::format("/grid:{}", geometry.grid);
+  return text;
+}
+
+Role Case::role() const {
+  const VariantInfo* known = find_variant(variant);
+  return known != nullptr ? known->role : Role::baseline;
+}
+
+bool Group::uses_gpu() const {
+  return std::ranges::any_of(cases, [](const Case& one) { return one.side == Side::gpu; });
+}
+
+bool Group::uses_pinned_memory() const {
+  return std::ranges::any_of(
+      cases, [](const Case& one) { return one.starts_on_host() && one.scope == Scope::pinned; });
+}
+
+std::size_t Group::cpu_scratch_bytes(const Host& host) const {
+  std::size_t most = 0;
+  for (const Case& one : cases) {
+    for (const Way& way : one.ways) {
+      if (way.cpu_scratch == nullptr) continue;
+      most = std::max(most,
+                      way.cpu_scratch(arguments_of(problem), cpu::context_for(host, one.threads_on(host))));
+    }
+  }
+  return most;
+}
+
+std::size_t Group::host_bytes(const Host& host) const {
+  std::size_t bytes = (problem.array_bytes() * (uses_pinned_memory() ? 2 : 1)) + cpu_scratch_bytes(host) +
+                      problem.workload->judge_bytes(problem);
+  for (const ArraySpec& array : problem.workload->arrays()) {
+    if (array.access == Access::in_out) bytes += problem.bytes(array);  // as it was before any call
+  }
+  return bytes;
+}
+
+std::size_t Group::device_bytes(const gpu::Device& device) const {
+  if (!uses_gpu()) return 0;
+  std::set<const gpu::Kernel*> kernels;
+  std::size_t bytes = problem.array_bytes();
+  for (const Case& one : cases) {
+    for (const Way& way : one.ways) {
+      if (way.gpu == nullptr || !kernels.insert(way.gpu).second) continue;
+      bytes += way.gpu->scratch_bytes(problem.type, arguments_of(problem), device);
+    }
+  }
+  return bytes;
+}
+
+std::vector<Group> group_cases(std::vector<Case> cases) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> group_of;
+  std::map<std::string, std::size_t> place_of;
+  for (Case& one : cases) {
+    const auto group = group_of.emplace(group_name(one.problem), groups.size());
+    if (group.second) groups.push_back({one.problem, {}});
+    std::vector<Case>& members = groups[group.first->second].cases;
+    if (const auto place = place_of.emplace(one.name(), members.size()); place.second) {
+      members.push_back(std::move(one));
+    } else {
+      members[place.first->second].may_stop &= one.may_stop;
+    }
+  }
+  // Cases that need the same team and the same arrays run next to each other.
+  const auto setting = [](const Case& one) {
+    return std::tuple(one.side, one.threads, one.scope, one.transfer, one.cache);
+  };
+  for (Group& group : groups) std::ranges::stable_sort(group.cases, {}, setting);
+  std::ranges::stable_sort(groups, {}, [](const Group& group) { return group.problem.array_bytes(); });
+  return groups;
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "benchmarks/registry.hpp"
+#include "common/host/host.hpp"
+
+namespace lanewarp {
+
+/// As a number of threads.
+inline constexpr int all_threads = 0;
+
+/// `WORKLOAD/TYPE/n:N` and the workload's axes: the same for the cases that share one input.
+std::string group_name(const Problem& problem);
+
+/// One thing that is checked and timed.
+struct Case {
+  Problem problem;
+  Side side = Side::cpu;
+  std::string variant;
+  std::vector<Way> ways{};
+  int threads = 1;  ///< on the CPU
+  Cache cache = Cache::hot;
+  Scope scope = Scope::call;           ///< on the GPU
+  Transfer transfer = Transfer::copy;  ///< in the host scopes
+  gpu::Geometry geometry{};
+  std::string claim{};    ///< the experiment that it belongs to, if any
+  bool may_stop = false;  ///< is left out once a call would take too long
+
+  std::string name() const;
+  Role role() const;
+  int threads_on(const Host& host) const {
+    return threads == all_threads ? host.all_threads : std::min(threads, host.thread_limit);
+  }
+  bool starts_on_host() const { return side == Side::gpu && lanewarp::starts_on_host(scope); }
+};
+
+/// The cases that share one input. Their repetitions alternate.
+struct Group {
+  Problem problem;
+  std::vector<Case> cases;
+
+  bool uses_gpu() const;
+  bool uses_pinned_memory() const;
+
+  std::size_t cpu_scratch_bytes(const Host& host) const;
+  std::size_t host_bytes(const Host& host) const;
+  std::size_t device_bytes(const gpu::Device& device) const;
+};
+
+/// Smallest input first, so that a time limit costs the largest sizes and a probe runs close in time to the
+/// cases that it bounds. Cases of the same name merge.
+std::vector<Group> group_cases(std::vector<Case> cases);
+
+}  // namespace lanewarp

@@ -1,0 +1,204 @@
+#include "benchmarks/plan/feeding.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "common/error.hpp"
+
+namespace lanewarp {
+namespace {
+
+/// The role of each input that a workload takes, by the input's number.
+using Casting = std::map<std::size_t, const ArraySpec*>;
+
+std::vector<const ArraySpec*> inputs_of(const Workload& workload) {
+  std::vector<const ArraySpec*> found;
+  for (const ArraySpec& array : workload.arrays()) {
+    if (array.is_read()) found.push_back(&array);
+  }
+  return found;
+}
+
+/// The role that needs no name: the indices if there are any, or else the first input.
+const ArraySpec* leading_input(const Workload& workload) {
+  const auto specs = inputs_of(workload);
+  const auto indices = std::ranges::find_if(specs, &ArraySpec::holds_indices);
+  return indices != specs.end() ? *indices : specs.front();
+}
+
+/// Counts and prices are whole numbers too, but they would mostly ask for a table far larger than themselves.
+bool look_like_indices(const UserArray& array) {
+  const double largest = std::max(0x1p20, 16 * static_cast<double>(array.count));
+  return array.type == Type::i32 && array.summary->min >= 0 && array.summary->max < largest;
+}
+
+/// The role that an array plainly has, if any. A workload that was not asked for by name takes whole numbers
+/// as its indices only if they look like them.
+const ArraySpec* plain_role(const UserArray& array, const Workload& workload, const Selection& selection) {
+  const auto specs = inputs_of(workload);
+  if (specs.empty()) return nullptr;
+  const ArraySpec* leading = leading_input(workload);
+  const bool must_index = array.table_size != 0 || selection.index_base;
+  if (!leading->holds_indices) return specs.size() == 1 && !must_index ? leading : nullptr;
+  if (must_index) return leading;
+  if (selection.workloads.empty()) return look_like_indices(array) ? leading : nullptr;
+  // One that is not whole among many that are is a faulty index, not a reason to take them for a table.
+  if (2 * array.summary->changed.i32 < array.count) return leading;
+  return specs.size() == 2 ? specs[specs[0] == leading ? 1 : 0] : nullptr;
+}
+
+Casting cast(const Inputs& inputs, const Workload& workload, const Selection& selection) {
+  Casting casting;
+  for (std::size_t k = 0; k < inputs.arrays.size(); ++k) {
+    const auto& [role, array] = inputs.arrays[k];
+    const auto specs = inputs_of(workload);
+    const auto named = std::ranges::find(specs, role, &ArraySpec::role);
+    const ArraySpec* spec =
+        role.empty() ? plain_role(array, workload, selection) : (named == specs.end() ? nullptr : *named);
+    if (spec != nullptr) casting[k] = spec;
+  }
+  return casting;
+}
+
+/// `x` and `y` together are meant for a workload that has both.
+bool is_outdone(const Casting& casting, const Casting& other) {
+  const auto role_count = [](const Casting& of) {
+    const auto specs = of | std::views::values;
+    return std::set(specs.begin(), specs.end()).size();
+  };
+  return role_count(other) > role_count(casting) &&
+         std::ranges::includes(other | std::views::keys, casting | std::views::keys);
+}
+
+[[noreturn]] void refuse_unused(const InputArray& input, const std::vector<const Workload*>& workloads) {
+  std::vector<std::string> valid;
+  for (const Workload* workload : workloads)
+    valid.push_back(
+        fmt::format("{} ({})", workload->name(),
+                    fmt::join(inputs_of(*workload) | std::views::transform(&ArraySpec::role), ", ")));
+  std::string cause = "its role is not plain, so write --input ROLE=FILE";
+  if (!input.role.empty()) cause = fmt::format("no selected workload reads '{}'", input.role);
+  if (input.array.table_size != 0) cause = "it gives indices, and no selected workload takes them";
+  throw UsageError(fmt::format("{}: {}; valid roles: {}", input.array.file, cause, fmt::join(valid, ", ")));
+}
+
+/// Those that were asked for, which must keep every value; or else the files' own, or the narrowest that
+/// holds all.
+std::vector<Type> types_for(const std::vector<const UserArray*>& data, const Workload& workload,
+                            const Selection& selection) {
+  if (data.empty()) return {};
+  for (const Type type : selection.types) {
+    for (const UserArray* array : data) {
+      if (array->summary->changed[type] == 0) continue;
+      array->refuse_first(
+          [&](double value) { return !keeps_value(type, value, array->is_decimal); },
+          fmt::format("would change as {}; leave out --type, or convert the array yourself", name_of(type)));
+    }
+  }
+  if (!selection.types.empty()) return selection.types;
+  const auto all = [&](auto holds) { return std::ranges::all_of(data, holds); };
+  // A loop's products may wrap at once, and nothing could say so beforehand.
+  if (all([](const UserArray* array) { return array->type == Type::i32; }))
+    return {workload.is_loop() ? Type::f64 : Type::i32};
+  const auto suits_f32 = [](const UserArray* array) {
+    return array->type != Type::f64 && array->summary->changed.f32 == 0;
+  };
+  return {all(suits_f32) ? Type::f32 : Type::f64};
+}
+
+Subject subject_of(const Workload& workload, Source source, const Selection& selection) {
+  Subject subject{.workload = &workload};
+  std::vector<const UserArray*> data;
+  const UserArray* streamed = nullptr;
+  for (const ArraySpec* spec : inputs_of(workload)) {
+    const UserArray* array = source.find(spec->role);
+    if (array == nullptr) continue;
+    source.name +=
+        fmt::format("{}{}:{}{:08x}", source.name.empty() ? "" : "+", array->name(),
+                    spec == leading_input(workload) ? "" : fmt::format("{}:", spec->role), array->hash);
+    if (!spec->holds_indices) data.push_back(array);
+    if (spec->extent == Extent::whole) {
+      if (array->count > max_table_size)
+        throw UsageError(fmt::format("{}: its {} values are past the 2^31 that a table can have", array->file,
+                                     array->count));
+      if (streamed == nullptr && selection.sizes.empty()) subject.sizes = {array->count};
+      continue;
+    }
+    if (streamed != nullptr && streamed->count != array->count) {
+      throw UsageError(
+          fmt::format("{} has {} values and {} has {}; the arrays of {} must have the same length",
+                      streamed->file, streamed->count, array->file, array->count, workload.name()));
+    }
+    if (!selection.sizes.empty())
+      throw UsageError(fmt::format("--size cannot be combined with --input: {} sets the size", array->file));
+    streamed = array;
+    subject.sizes = {array->count};
+  }
+  subject.types = types_for(data, workload, selection);
+  subject.source = std::make_shared<const Source>(std::move(source));
+  return subject;
+}
+
+std::vector<Source> combinations(const Inputs& inputs, const Casting& casting, const Selection& selection) {
+  std::map<std::string_view, std::vector<std::shared_ptr<const UserArray>>> by_role;
+  for (const auto& [k, spec] : casting) {
+    const auto& [role, array] = inputs.arrays[k];
+    const bool unchecked = spec->holds_indices && role.empty();
+    by_role[spec->role].push_back(std::make_shared<const UserArray>(
+        unchecked ? as_indices(array, selection.index_base.value_or(0)) : array));
+  }
+  std::vector<Source> sources(1);
+  for (const auto& [role, arrays] : by_role) {
+    std::vector<Source> product;
+    for (const Source& source : sources) {
+      for (const auto& array : arrays) product.emplace_back(source).arrays.emplace(role, array);
+    }
+    sources = std::move(product);
+  }
+  return sources;
+}
+
+}  // namespace
+
+std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<const Workload*>& workloads,
+                                    const Selection& selection, std::vector<std::string>& notes) {
+  std::vector<Casting> castings;
+  for (const Workload* workload : workloads) castings.push_back(cast(inputs, *workload, selection));
+
+  std::vector<Subject> subjects;
+  std::vector<std::vector<std::string>> uses(inputs.arrays.size());
+  for (std::size_t w = 0; w < workloads.size(); ++w) {
+    const Workload& workload = *workloads[w];
+    const auto outdoes = [&](const Casting& other) { return is_outdone(castings[w], other); };
+    if (castings[w].empty() && !selection.workloads.empty() && !inputs.arrays.empty())
+      notes.push_back(fmt::format("{} is left out: no input has a role in it", workload.name()));
+    if (castings[w].empty() || (selection.workloads.empty() && std::ranges::any_of(castings, outdoes)))
+      continue;
+    for (const auto& [k, spec] : castings[w])
+      uses[k].push_back(fmt::format("{} of {}", spec->role, workload.name()));
+    for (Source& source : combinations(inputs, castings[w], selection))
+      subjects.push_back(subject_of(workload, std::move(source), selection));
+  }
+  for (std::size_t k = 0; k < uses.size(); ++k) {
+    const UserArray& array = inputs.arrays[k].array;
+    if (uses[k].empty()) refuse_unused(inputs.arrays[k], workloads);
+    if (array.summary)
+      notes.push_back(fmt::format("{} ({}; {} values) is {}", array.name(), array.format, array.count,
+                                  fmt::join(uses[k], ", ")));
+  }
+  return subjects;
+}
+
+void require_valid_indices(const Problem& problem) {
+  for (const ArraySpec& array : problem.workload->arrays()) {
+    if (const UserArray* given = problem.given(array.role); given != nullptr && array.holds_indices)
+      require_within(*given, problem.workload->whole_size(problem));
+  }
+}
+
+}  // namespace lanewarp

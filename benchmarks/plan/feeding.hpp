@@ -1,0 +1,20 @@
+// Which of the user's arrays feeds which workload, in which role and type.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/plan/expand.hpp"
+#include "benchmarks/plan/inputs.hpp"
+
+namespace lanewarp {
+
+/// One subject for each workload and each combination of its roles' arrays. `notes` gets what each array is
+/// taken for. Throws UsageError for an array that no workload takes, and for arrays that do not go together.
+std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<const Workload*>& workloads,
+                                    const Selection& selection, std::vector<std::string>& notes);
+
+/// Throws UsageError if a user's index is past this problem's table.
+void require_valid_indices(const Problem& problem);
+
+}  // namespace lanewarp

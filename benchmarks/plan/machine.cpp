@@ -1,0 +1,25 @@
+#include "benchmarks/plan/machine.hpp"
+
+#include "common/host/memory.hpp"
+#include "common/host/team.hpp"
+
+namespace lanewarp {
+
+Machine open_machine(std::optional<int> device) {
+  Machine machine{.host = detect_host(), .why_no_gpu = "only the CPU was selected"};
+  if (device) {
+    try {
+      machine.gpu = gpu::open(*device);
+      machine.device = machine.gpu->device();
+      machine.device_bytes = machine.gpu->available_bytes();
+      machine.why_no_gpu.clear();
+    } catch (const gpu::Unavailable& cause) {
+      machine.why_no_gpu = cause.what();
+    }
+  }
+  machine.host_bytes = available_host_bytes();
+  team::configure(machine.host.processors, machine.host.all_threads);
+  return machine;
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,255 @@
+#include "benchmarks/plan/plan.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+#include <regex>
+#include <set>
+
+#include "benchmarks/plan/expand.hpp"
+#include "benchmarks/plan/feeding.hpp"
+#include "benchmarks/plan/input_warnings.hpp"
+#include "benchmarks/plan/limits.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+/// For the program, the driver and the checks' own tables.
+constexpr std::size_t host_reserve_bytes = std::size_t{256} << 20U;
+
+template <class T>
+void replace(std::vector<T>& axis, const std::vector<T>& given) {
+  if (!given.empty()) axis = given;
+}
+
+/// An option replaces its axis in the sweep.
+Sweep replaced(Sweep sweep, const Selection& selection) {
+  const bool shaped = !selection.blocks.empty() || !selection.grids.empty();
+  if (sweep.side == Side::gpu && shaped) {
+    sweep.variants = {"strided"};
+    sweep.geometries.clear();
+    const auto or_automatic = [](const std::vector<unsigned>& given) {
+      return given.empty() ? std::vector{0U} : given;
+    };
+    for (const unsigned block : or_automatic(selection.blocks)) {
+      for (const unsigned grid : or_automatic(selection.grids)) sweep.geometries.push_back({grid, block});
+    }
+  }
+  replace(sweep.variants, selection.variants);
+  replace(sweep.types, selection.types);
+  replace(sweep.sizes, selection.sizes);
+  if (!selection.sizes.empty() || !selection.inputs.empty()) sweep.most_bytes = Sweep{}.most_bytes;
+  replace(sweep.threads, selection.threads);
+  replace(sweep.caches, selection.caches);
+  replace(sweep.scopes, selection.scopes);
+  replace(sweep.transfers, selection.transfers);
+  for (const auto& [name, values] : selection.axes) sweep.axes[name] = values;
+  return sweep;
+}
+
+std::vector<const Workload*> selected_workloads(const Selection& selection, const Registry& registry) {
+  return selection.workloads.empty() ? registry.default_workloads() : selection.workloads;
+}
+
+/// The workloads to run, each with the user's arrays if there are any.
+std::vector<Subject> choose_subjects(const Selection& selection, const Registry& registry,
+                                     const Machine& machine, Plan& plan) {
+  const std::vector<const Workload*> workloads = selected_workloads(selection, registry);
+  std::vector<Subject> subjects;
+  if (selection.inputs.empty()) {
+    for (const Workload* workload : workloads) subjects.push_back({workload});
+    return subjects;
+  }
+  const Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads());
+  plan.omitted = inputs.omitted;
+  plan.warnings = inputs.warnings;
+  plan.input_bytes = inputs.held_bytes;
+  return feed_workloads(inputs, workloads, selection, plan.notes);
+}
+
+void note_idle_axes(const Selection& selection, const std::vector<Subject>& subjects, Plan& plan) {
+  for (const std::string& name : selection.axes | std::views::keys) {
+    const auto takes = [&name](const Subject& subject) { return subject.varies(name); };
+    if (std::ranges::none_of(subjects, takes))
+      plan.notes.push_back(fmt::format("--{} has no effect on what is selected", name));
+  }
+}
+
+/// Refuses a geometry that cannot be launched, and shortens a case whose launch would take too long.
+void respect_geometry(Case& one, const gpu::Device& device, std::set<std::string>& notes) {
+  if (one.geometry == gpu::Geometry{}) return;
+  const gpu::Takes takes = one.ways.front().gpu->takes;
+  if (const std::string why = gpu::refusal(one.geometry, takes, device); !why.empty()) {
+    throw UsageError(fmt::format("{} cannot run {}: {}", one.variant, one.problem.workload->name(), why));
+  }
+  if (takes != gpu::Takes::any_block_and_grid) return;
+  const auto indirect = std::ranges::any_of(one.problem.workload->arrays(), &ArraySpec::holds_indices);
+  const std::size_t most = gpu::safe_items(one.geometry, indirect, device);
+  if (one.problem.n <= most) return;
+  const std::string shape = fmt::format("--grid {} --block {}", one.geometry.grid,
+                                        gpu::strided_geometry(most, device, one.geometry).block);
+  if (one.problem.source) {
+    throw UsageError(
+        fmt::format("{} would take more than half a second a launch on {}; it takes at most {} elements",
+                    shape, one.problem.source->name, most));
+  }
+  notes.insert(fmt::format("{} runs {} at no more than {} elements, to keep a launch under half a second",
+                           shape, one.problem.workload->name(), most));
+  one.problem.n = most;
+}
+
+/// Why the group does not fit; empty if it does.
+std::string lack_of_memory(const Group& group, const Machine& machine, std::size_t input_bytes) {
+  const auto lack = [](const char* where, std::size_t needed, std::size_t available) {
+    return fmt::format("too large for memory: it needs {} on the {}, and {} is available",
+                       format_bytes(static_cast<double>(needed)), where,
+                       format_bytes(static_cast<double>(available)));
+  };
+  const std::size_t on_host =
+      group.host_bytes(machine.host) + (group.problem.array_bytes() / 32) + input_bytes + host_reserve_bytes;
+  if (on_host > machine.host_bytes) return lack("host", on_host, machine.host_bytes);
+  const std::size_t on_device = machine.device ? group.device_bytes(*machine.device) : 0;
+  return on_device > machine.device_bytes ? lack("GPU", on_device, machine.device_bytes) : "";
+}
+
+/// A size that was asked for must fit. Of a preset's sizes and a file's entries, what does not is left out.
+std::vector<Case> fit_to_memory(std::vector<Case> cases, const Machine& machine, bool sizes_given,
+                                Plan& plan) {
+  std::vector<Case> fitting;
+  for (Group& group : group_cases(std::move(cases))) {
+    const std::string name = group_name(group.problem);
+    if (const std::string why = lack_of_memory(group, machine, plan.input_bytes); !why.empty()) {
+      if (sizes_given) throw UsageError(fmt::format("{} is {}", name, why));
+      std::erase_if(group.cases, [](const Case& one) { return one.side == Side::gpu; });
+      const bool cpu_fits = !group.cases.empty() && lack_of_memory(group, machine, plan.input_bytes).empty();
+      plan.omitted.push_back({cpu_fits ? name + " on the GPU" : name, why});
+      if (!cpu_fits) continue;
+    }
+    std::ranges::move(group.cases, std::back_inserter(fitting));
+  }
+  return fitting;
+}
+
+/// Google Benchmark's filter: a POSIX extended expression that may match anywhere in the name.
+std::function<bool(const std::string&)> make_filter(std::string text) {
+  if (text.empty() || text == "all") return [](const std::string&) { return true; };
+  const bool negated = text.front() == '-';
+  try {
+    return [negated, pattern = std::regex(text.substr(negated ? 1 : 0), std::regex::extended)](
+               const std::string& name) { return std::regex_search(name, pattern) != negated; };
+  } catch (const std::regex_error& error) {
+    throw UsageError(
+        fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", text, error.what()));
+  }
+}
+
+[[noreturn]] void refuse_empty(const Selection& selection, const Registry& registry, const Machine& machine,
+                               const Plan& plan) {
+  if (!plan.omitted.empty()) {
+    std::string message = "nothing is left to run";
+    for (const Omission& omission : plan.omitted)
+      message += fmt::format("; {}: {}", omission.name, omission.reason);
+    throw UsageError(message);
+  }
+  const auto on_gpu = [](const std::string& variant) { return find_variant(variant)->side == Side::gpu; };
+  if (!machine.device && selection.includes(Side::gpu) && std::ranges::any_of(selection.variants, on_gpu)) {
+    throw UsageError(
+        fmt::format("--variant {} needs a GPU: {}", fmt::join(selection.variants, ","), machine.why_no_gpu));
+  }
+  std::vector<std::string> offers;
+  for (const Workload* workload : selected_workloads(selection, registry)) {
+    std::vector<std::string_view> variants;
+    for (const VariantInfo& variant : known_variants()) {
+      const bool present = selection.includes(variant.side) && (variant.side == Side::cpu || machine.device);
+      if (present && !registry.ways({workload}, variant.side, variant.name).empty())
+        variants.push_back(variant.name);
+    }
+    const bool has_integers = std::ranges::count(workload->definition().types, Type::i32) > 0;
+    offers.push_back(fmt::format("{} ({}{})", workload->name(), fmt::join(variants, ", "),
+                                 has_integers ? "" : "; f32 and f64 only"));
+  }
+  throw UsageError(fmt::format("the selection matches no case; valid workloads and variants: {}",
+                               fmt::join(offers, "; ")));
+}
+
+std::vector<Case> selected_cases(const Selection& selection, const Registry& registry, const Machine& machine,
+                                 Plan& plan) {
+  const std::vector<Subject> subjects = choose_subjects(selection, registry, machine, plan);
+  note_idle_axes(selection, subjects, plan);
+  std::vector<Sweep> sweeps;
+  for (const Sweep& sweep : plan.preset.sweeps) sweeps.push_back(replaced(sweep, selection));
+  if (plan.preset.has_claims) std::ranges::move(claim_sweeps(machine), std::back_inserter(sweeps));
+  std::erase_if(sweeps, [&](const Sweep& sweep) {
+    return !selection.includes(sweep.side) || (sweep.side == Side::gpu && !machine.device);
+  });
+
+  std::vector<Case> cases = expand(sweeps, subjects, registry);
+  std::set<std::string> notes;
+  for (Case& one : cases) {
+    if (machine.device) respect_geometry(one, *machine.device, notes);
+    one.may_stop = one.claim.empty() && selection.sizes.empty() && !one.problem.source &&
+                   (one.role() == Role::baseline || (one.side == Side::cpu && one.threads == 1));
+  }
+  plan.notes.insert(plan.notes.end(), notes.begin(), notes.end());
+  return cases;
+}
+
+}  // namespace
+
+std::size_t Plan::case_count() const {
+  std::size_t count = 0;
+  for (const Group& group : groups) count += group.cases.size();
+  return count;
+}
+
+Plan make_plan(const Selection& selection, const Registry& registry, const Machine& machine,
+               bool with_limits) {
+  if (!selection.includes(Side::cpu) && !machine.device)
+    throw UsageError("--side gpu needs a GPU: " + machine.why_no_gpu);
+  const auto matches = make_filter(selection.filter);
+  Plan plan{.preset = make_preset(selection.preset, machine)};
+  // A verdict's rule reads the very cases that its experiment defines.
+  if (!plan.preset.sweeps.empty() && registry.has_loops()) plan.preset.has_claims = false;
+  if (plan.preset.has_claims && selection.replaces_an_axis()) {
+    if (plan.preset.sweeps.empty()) {
+      throw UsageError(
+          "the experiments have fixed cases; narrow --preset claims with --side or "
+          "--benchmark_filter=claim/ID");
+    }
+    plan.preset.has_claims = false;
+    plan.notes.emplace_back("the experiments have fixed cases, so this selection leaves them out");
+  }
+
+  std::vector<Case> cases = fit_to_memory(selected_cases(selection, registry, machine, plan), machine,
+                                          !selection.sizes.empty(), plan);
+  if (cases.empty()) refuse_empty(selection, registry, machine, plan);
+  for (const Case& one : cases) require_valid_indices(one.problem);
+  if (with_limits) {
+    std::ranges::move(fit_to_memory(expand(limit_sweeps(cases), {}, registry), machine, false, plan),
+                      std::back_inserter(cases));
+  }
+
+  const std::string example = cases.front().name();
+  std::erase_if(cases, [&](const Case& one) { return !matches(one.name()); });
+  plan.groups = group_cases(std::move(cases));
+  std::ranges::move(input_warnings(plan.groups), std::back_inserter(plan.warnings));
+  if (plan.preset.has_claims && machine.device && selection.includes(Side::gpu)) {
+    std::ranges::copy_if(
+        registry.gpu.observers, std::back_inserter(plan.observers),
+        [&](const gpu::Observer& observer) { return matches(fmt::format("claim/{}/", observer.claim)); });
+  }
+  if (plan.groups.empty() && plan.observers.empty()) {
+    throw UsageError(
+        fmt::format("--benchmark_filter: '{}' matches no case{}; valid names start with {} or probe, as in "
+                    "{} (list prints them all)",
+                    selection.filter, machine.device ? "" : fmt::format(" (no GPU: {})", machine.why_no_gpu),
+                    fmt::join(registry.offered_names(), ", "), example));
+  }
+  return plan;
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,86 @@
+#include "common/host/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+
+#include "common/host/system_files.hpp"
+#include "common/host/team.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
+}  // namespace
+
+bool holds_only(std::span<const std::byte> bytes, unsigned char value) {
+  return std::ranges::all_of(bytes, [&](std::byte byte) { return byte == std::byte{value}; });
+}
+
+void HostBuffer::Unmap::operator()(void* address) const { munmap(address, bytes); }
+
+HostBuffer::HostBuffer(std::size_t bytes, std::size_t offset, unsigned char guard) : guard_(guard) {
+  const std::size_t used = round_up(guard_bytes + offset + bytes + guard_bytes, huge_page_bytes);
+  std::size_t mapped = used + huge_page_bytes;
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) {
+    throw std::runtime_error(
+        fmt::format("cannot allocate {} of host memory", format_bytes(static_cast<double>(bytes))));
+  }
+  mapping_ = {start, Unmap{mapped}};
+  std::align(huge_page_bytes, used, start, mapped);
+  madvise(start, used, MADV_HUGEPAGE);  // a refusal leaves ordinary pages, and the result file says which
+  data_ = {static_cast<std::byte*>(start) + guard_bytes + offset, bytes};
+  write_guards();
+}
+
+bool HostBuffer::check_guards() {
+  const bool whole = holds_only({data_.data() - guard_bytes, guard_bytes}, guard_) &&
+                     holds_only({data_.data() + data_.size(), guard_bytes}, guard_);
+  if (!whole) write_guards();
+  return whole;
+}
+
+void HostBuffer::write_guards() {
+  std::memset(data_.data() - guard_bytes, guard_, guard_bytes);
+  std::memset(data_.data() + data_.size(), guard_, guard_bytes);
+}
+
+void HostBuffer::poison() {
+  team::for_blocks(data_.size(),
+                   [&](Range block) { std::memset(&data_[block.begin], poison_byte, block.size()); });
+}
+
+void HostBuffer::copy_from(const HostBuffer& other) {
+  team::for_blocks(data_.size(), [&](Range block) {
+    std::memcpy(&data_[block.begin], &other.data_[block.begin], block.size());
+  });
+}
+
+std::size_t available_host_bytes(const std::filesystem::path& root) {
+  std::size_t available = std::numeric_limits<std::size_t>::max();
+  if (const auto kib = read_field(root / "proc/meminfo", "MemAvailable:")) available = *kib * 1024;
+
+  const auto respect = [&](const std::filesystem::path& group, const char* limit_file, const char* usage_file,
+                           const char* reclaimable_field) {
+    const auto limit = to_unsigned(read_line(group / limit_file));
+    if (!limit) return;
+    const std::size_t usage = to_unsigned(read_line(group / usage_file)).value_or(0);
+    const std::size_t reclaimable = read_field(group / "memory.stat", reclaimable_field).value_or(0);
+    const std::size_t held = usage - std::min(usage, reclaimable);
+    available = std::min(available, *limit - std::min<std::size_t>(*limit, held));
+  };
+  for (const auto& group : control_groups("memory", root)) {
+    respect(group, "memory.max", "memory.current", "inactive_file");
+    respect(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file");
+  }
+  return available;
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,78 @@
+#include "common/host/team.hpp"
+
+#include <omp.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace lanewarp::team {
+namespace {
+
+/// Fewer are done sooner than the team could be called together.
+constexpr std::size_t least_shared_blocks = 8;
+
+struct State {
+  std::vector<int> processors;
+  int everyone = 1;
+  int asked = 0;
+  int given = 0;
+};
+
+State& state() {
+  static State one;
+  return one;
+}
+
+void run_on(std::span<const int> processors) {
+  if (processors.empty()) return;
+  std::vector<cpu_set_t> mask((std::ranges::max(processors) / CPU_SETSIZE) + 1);
+  const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
+  for (const int processor : processors) CPU_SET_S(processor, bytes, mask.data());
+  sched_setaffinity(0, bytes, mask.data());
+}
+
+void pin(int thread) {
+  const std::span<const int> processors = state().processors;
+  if (!processors.empty()) run_on(processors.subspan(thread % processors.size(), 1));
+}
+
+}  // namespace
+
+void configure(std::vector<int> processors, int everyone) {
+  state() = {.processors = std::move(processors), .everyone = everyone};
+  omp_set_dynamic(0);
+}
+
+int use(int threads) {
+  State& now = state();
+  if (threads == now.asked) return now.given;
+  now.asked = threads;
+  omp_set_num_threads(threads);
+  if (threads == 1) {
+    omp_pause_resource_all(omp_pause_soft);
+    pin(0);
+    return now.given = 1;
+  }
+  // The runtime ends and starts threads whenever the team's size changes, so each change pins them anew. New
+  // threads inherit this one's mask: on a single processor they would spin through a time slice each.
+  run_on(now.processors);
+#pragma omp parallel
+  {
+    pin(omp_get_thread_num());
+    if (omp_get_thread_num() == 0) now.given = omp_get_num_threads();
+  }
+  return now.given;
+}
+
+void for_blocks(std::size_t n, const std::function<void(Range)>& body) {
+  const std::size_t blocks = ceil_div(n, block_elements);
+  const bool shared = blocks >= least_shared_blocks && use(state().everyone) > 1;
+#pragma omp parallel for schedule(static) if (shared)
+  for (std::size_t block = 0; block < blocks; ++block) {
+    body({block * block_elements, std::min(n, (block + 1) * block_elements)});
+  }
+}
+
+}  // namespace lanewarp::team

@@ -1,0 +1,182 @@
+#include "common/input/binary.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "common/error.hpp"
+#include "common/input/values.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// Stays in a core's cache between the read and the conversion.
+constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
+
+/// IEEE binary16.
+struct Half {
+  std::uint16_t bits;
+
+  operator float() const {
+    // In a float's fields the same bits are 2^112 times too small, denormal or not.
+    const auto placed = static_cast<std::uint32_t>(bits & 0x7FFFU) << 13U;
+    const bool is_special = (bits & 0x7C00U) == 0x7C00U;
+    const float size =
+        is_special ? std::bit_cast<float>(placed | 0x7F800000U) : std::bit_cast<float>(placed) * 0x1p112F;
+    return (bits & 0x8000U) != 0 ? -size : size;
+  }
+};
+
+class Reader {
+ public:
+  Reader(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count, std::size_t most_bytes)
+      : bytes_(bytes), encoding_(encoding), count_(count), most_bytes_(most_bytes) {}
+
+  /// For a type whose every value `Kept` keeps.
+  template <class Stored, class Kept>
+  UserArray widened() {
+    std::vector<Kept> values;
+    make_room(values, expected(), most_bytes_);
+    for_pieces<Stored>([&](std::span<const Stored> piece) {
+      make_room(values, values.size() + piece.size(), most_bytes_);
+      values.insert(values.end(), piece.begin(), piece.end());
+    });
+    return array_of(std::move(values));
+  }
+
+  /// For a type that has values which none of ours keeps.
+  template <class Stored>
+  UserArray narrowed() {
+    Numbers whole(most_bytes_);
+    std::vector<double> real;
+    if constexpr (std::is_integral_v<Stored>) {
+      whole.reserve(expected());
+    } else {
+      make_room(real, expected(), most_bytes_);
+    }
+    for_pieces<Stored>([&](std::span<const Stored> piece) {
+      for (const Stored stored : piece) {
+        const auto value = static_cast<double>(stored);
+        const bool is_plain = std::is_integral_v<Stored> && std::abs(value) < 0x1p53;
+        if (!is_plain && static_cast<long double>(stored) != value && !std::isnan(value)) {
+          throw UsageError(fmt::format("element {}: no type keeps {}; round the array to float64 first",
+                                       whole.size() + real.size(), stored));
+        }
+        std::is_integral_v<Stored> ? whole.push(value) : real.push_back(value);
+      }
+    });
+    return std::is_integral_v<Stored> ? std::move(whole).finish(false) : array_of(std::move(real));
+  }
+
+ private:
+  /// The number of values, as far as it is known.
+  std::size_t expected() const {
+    const auto left = bytes_.left();
+    if (left && count_ && *count_ > *left / encoding_.bytes) refuse_short(*left / encoding_.bytes);
+    return count_.value_or(left.value_or(0) / encoding_.bytes);
+  }
+
+  [[noreturn]] void refuse_short(std::size_t held) const {
+    throw UsageError(
+        fmt::format("the file is truncated: its header promises {} values, and it holds {}", *count_, held));
+  }
+
+  template <class Stored, class Take>
+  void for_pieces(Take take) {
+    std::vector<Stored> piece(piece_bytes / sizeof(Stored));
+    const std::span raw(reinterpret_cast<char*>(piece.data()), piece_bytes);
+    std::size_t done = 0;
+    while (true) {
+      const std::size_t wanted =
+          std::min(piece.size(), count_ ? *count_ - done : piece.size()) * sizeof(Stored);
+      const std::size_t got = bytes_.read(raw.first(wanted));
+      for (std::size_t at = 0; encoding_.big_endian && at < got; at += sizeof(Stored))
+        std::ranges::reverse(raw.subspan(at, sizeof(Stored)));
+      take(std::span<const Stored>(piece).first(got / sizeof(Stored)));
+      done += got / sizeof(Stored);
+      if (count_ && got < wanted) refuse_short(done);
+      if (got % sizeof(Stored) != 0) {
+        throw UsageError(fmt::format(
+            "the file is truncated, or of another type: {} bytes are left over after {} values of {} bytes",
+            got % sizeof(Stored), done, sizeof(Stored)));
+      }
+      if (got == 0) break;
+    }
+    if (!bytes_.peek(1).empty())
+      throw UsageError(
+          fmt::format("it goes on after the {} values of its header; save one array in a file", done));
+  }
+
+  Bytes& bytes_;
+  Encoding encoding_;
+  std::optional<std::size_t> count_;
+  std::size_t most_bytes_;
+};
+
+bool looks_twice_as_wide(const UserArray& array) {
+  std::vector<double> start(std::min<std::size_t>(array.count, 4096));
+  array.read({0, start.size()}, start.data());
+  bool some_are_set = false;
+  for (std::size_t i = 0; i + 1 < start.size(); i += 2) {
+    if (start[i + 1] != 0) return false;
+    some_are_set = some_are_set || start[i] != 0;
+  }
+  return some_are_set && array.count >= 6 && array.count % 2 == 0;
+}
+
+}  // namespace
+
+UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
+                      std::size_t most_bytes) {
+  Reader reader(bytes, encoding, count, most_bytes);
+  const auto is = [&](char kind, std::size_t size) {
+    return encoding.kind == kind && encoding.bytes == size;
+  };
+  if (is('f', 2)) return reader.widened<Half, float>();
+  if (is('f', 4)) return reader.widened<float, float>();
+  if (is('f', 8)) return reader.widened<double, double>();
+  if (is('f', sizeof(long double))) return reader.narrowed<long double>();
+  if (is('i', 1)) return reader.widened<std::int8_t, std::int32_t>();
+  if (is('i', 2)) return reader.widened<std::int16_t, std::int32_t>();
+  if (is('i', 4)) return reader.widened<std::int32_t, std::int32_t>();
+  if (is('i', 8)) return reader.narrowed<std::int64_t>();
+  if (is('u', 1)) return reader.widened<std::uint8_t, std::int32_t>();
+  if (is('u', 2)) return reader.widened<std::uint16_t, std::int32_t>();
+  if (is('u', 4)) return reader.narrowed<std::uint32_t>();
+  if (is('u', 8)) return reader.narrowed<std::uint64_t>();
+  throw UsageError(
+      fmt::format("no {} has {} bytes", encoding.kind == 'f' ? "float" : "integer", encoding.bytes));
+}
+
+InputFile read_raw(Bytes& bytes, const ReadOptions& options) {
+  if (options.raw_type.empty() && !options.type) {
+    throw UsageError(
+        fmt::format("raw binary does not say what it holds; give one --type, or --raw-type with one of {}",
+                    fmt::join(raw_types, ", ")));
+  }
+  std::uint32_t first_word = 0;
+  bytes.peek(sizeof(first_word)).copy(reinterpret_cast<char*>(&first_word), sizeof(first_word));
+  if (options.raw_type.empty() && first_word >= 8 && bytes.left() == std::size_t{first_word} + 8)
+    throw UsageError(
+        "it starts with its own length, as a Fortran record does; write it with access='stream', or insist "
+        "with --raw-type");
+  const std::string type(options.raw_type.empty() ? name_of(*options.type) : options.raw_type);
+  UserArray array =
+      read_binary(bytes, {type.front(), *to_unsigned(type.substr(1)) / 8}, std::nullopt, options.most_bytes);
+  if (options.raw_type.empty() && array.type == Type::i32 && looks_twice_as_wide(array))
+    throw UsageError(
+        "every other value is 0, as in 64-bit integers; say which they are with --raw-type i64 or --raw-type "
+        "i32");
+  array.format = "raw binary, little-endian " + type;
+  return {.arrays = {std::move(array)}};
+}
+
+}  // namespace lanewarp

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/input/bytes.hpp"
+
+namespace lanewarp {
+
+inline constexpr std::size_t max_line_bytes = std::size_t{4} << 20U;
+
+/// Whether a file that starts so is text, in UTF-16 or with ASCII as it is.
+bool is_text(std::string_view start);
+
+/// `text` if it is UTF-8; otherwise it is taken for Windows-1252, as spreadsheets save it.
+std::string as_utf8(std::string_view text);
+
+/// Text a line at a time, without a byte-order mark. UTF-16 becomes UTF-8, and LF, CRLF or CR ends a line.
+class Lines {
+ public:
+  explicit Lines(Bytes bytes);
+
+  /// Up to `count` bytes, which stay unread.
+  std::string_view peek(std::size_t count);
+
+  /// Good until the next call.
+  std::optional<std::string_view> next();
+
+  /// Of the line that `next` gave, from 1.
+  std::size_t number() const { return number_; }
+
+  /// Whether that line had a line end.
+  bool was_ended() const { return was_ended_; }
+
+  /// At most so many bytes are still to come, if that is known.
+  std::optional<std::size_t> most_left() const;
+
+  /// Throws UsageError if there is more than `most_bytes`.
+  std::string rest(std::size_t most_bytes);
+
+ private:
+  /// Appends to the text; false at the end of the file.
+  bool fetch();
+
+  Bytes bytes_;
+  std::shared_ptr<void> from_utf16_;
+  std::string undecoded_;
+  std::string text_;
+  std::size_t position_ = 0;
+  std::size_t number_ = 0;
+  bool was_ended_ = true;
+};
+
+}  // namespace lanewarp

@@ -1,0 +1,17 @@
+// Pattern files of the Spatter benchmark, as gather indices. docs/own-data.md has the format.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "common/input/read.hpp"
+
+namespace lanewarp {
+
+inline constexpr std::size_t max_spatter_bytes = std::size_t{64} << 20U;
+
+/// One array for each gather entry, computed on demand; the other entries are named with a reason. Throws
+/// UsageError.
+InputFile parse_spatter(std::string_view json, std::string_view base_name);
+
+}  // namespace lanewarp

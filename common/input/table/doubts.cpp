@@ -1,0 +1,90 @@
+#include "common/input/table/doubts.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+#include "common/input/lines.hpp"
+#include "common/text.hpp"
+
+namespace lanewarp {
+namespace {
+
+bool has_fraction(const SampleRow& row) {
+  return !row.cells.empty() && row.cells.back().find_first_of(".,") != std::string::npos;
+}
+
+/// Whole numbers that count up, as unnamed columns or years do, above rows that all have a fraction.
+bool looks_like_names(const Sample& sample, std::size_t first) {
+  const SampleRow& row = sample.rows[first];
+  std::vector<std::uint64_t> names;
+  for (const std::string& cell : row.cells) {
+    if (const auto name = to_unsigned(cell)) names.push_back(*name);
+  }
+  const bool counts_up =
+      std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) == names.end();
+  const bool is_long_enough = names.size() > 1 || (names.size() == 1 && names.front() == 0);
+  const auto below = std::span(sample.rows).subspan(first + 1);
+  const auto is_whole = [](const SampleRow& other) { return !other.is_comment && !has_fraction(other); };
+  const bool differs = std::ranges::none_of(below, is_whole) || sample.count(row, Content::text) > 0 ||
+                       (names.size() > 1 && names.front() > 1000);
+  return counts_up && is_long_enough && !has_fraction(row) &&
+         !std::ranges::all_of(below, &SampleRow::is_comment) && differs;
+}
+
+/// Whether a line stands right above the values that is more than their one header.
+bool touches_the_heading(const Sample& sample, std::size_t first, std::optional<std::size_t> header) {
+  const auto touches_next = [&](std::size_t k) {
+    return !sample.rows[k].is_comment && !sample.rows[k + 1].follows_a_gap;
+  };
+  if (first == 0 || !touches_next(first - 1)) return false;
+  return header != first - 1 ||
+         (first > 1 && touches_next(first - 2) && sample.is_header(sample.rows[first - 2]));
+}
+
+/// `1,5`, `2,7`, `3,12`: R writes a vector so, with its rows' numbers.
+bool counts_before_the_comma(std::span<const SampleRow> rows) {
+  std::size_t number = 0;
+  const auto is_next = [&](const SampleRow& row) {
+    return row.cell(0).starts_with(fmt::format("{},", ++number));
+  };
+  return rows.size() > 2 && std::ranges::all_of(rows, is_next);
+}
+
+}  // namespace
+
+std::vector<std::string> doubts_about(const Sample& sample, std::size_t first,
+                                      std::optional<std::size_t> header, const ReadOptions& options) {
+  std::vector<std::string> doubts;
+  const SampleRow& row = sample.rows[first];
+  const bool is_told = options.delimiter || options.decimal;
+  if (sample.delimiter == no_delimiter && !is_told &&
+      counts_before_the_comma(std::span(sample.rows).subspan(first))) {
+    doubts.push_back(
+        fmt::format("line {}: '{}' is read as one number; if the rows are numbered, as R's are, give "
+                    "--delimiter comma --column 2",
+                    row.line, excerpt(row.cell(0))));
+  }
+  const bool is_one_name_short = first == 1 && sample.is_one_name_short();
+  if (is_one_name_short && header) {
+    doubts.push_back(fmt::format(
+        "line {} has one name fewer than the rows have cells, so column 1 is taken for R's row names",
+        sample.rows.front().line));
+  }
+  if (options.skip_lines) return doubts;
+  if (!header && (row.width < sample.width || looks_like_names(sample, first)))
+    doubts.push_back(
+        fmt::format("line {0} is read as values; if it is a header, give --skip-lines {0}", row.line));
+  if (touches_the_heading(sample, first, header)) {
+    const SampleRow& above = sample.rows[first - 1];
+    doubts.push_back(
+        fmt::format("line {} ('{}') is taken for part of the heading, not for a value{}", above.line,
+                    excerpt(as_utf8(fmt::format("{}", fmt::join(above.cells, " ")))),
+                    is_one_name_short ? "; if it is R's header, column 1 holds the rows' names" : ""));
+  }
+  return doubts;
+}
+
+}  // namespace lanewarp

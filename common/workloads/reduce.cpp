@@ -1,0 +1,33 @@
+#include "common/workloads/reduce.hpp"
+
+#include "common/workloads/sums.hpp"
+
+namespace lanewarp {
+namespace {
+
+class ReduceWorkload final : public SumWorkload {
+ public:
+  ReduceWorkload()
+      : SumWorkload({.name = "reduce",
+                     .formula = "s = x[0] + ... + x[n-1]",
+                     .arrays = {{"x"}, {"s", Access::out, Extent::scalar}},
+                     .has_revealing_data = true}) {}
+
+  Verdict check(const Problem& problem, Data data, const Arguments& before,
+                const Arguments& after) const override {
+    return with_type(problem.type, [&]<class T>(T) -> Verdict {
+      const T* x = Reduce<T>(before).x;
+      const T got = *Reduce<T>(after).sum;
+      const auto reference = team::sum(before.n, [x](std::size_t i) { return ReferenceSum<T>::of(x[i]); });
+      const double error = reference.error_of(got, data);
+      if (std::isinf(error)) return {.fault = fmt::format("the sum is {}, not {}", got, reference.rounded())};
+      return {.rel_error = error};
+    });
+  }
+};
+
+}  // namespace
+
+void define_reduce(Workloads& workloads) { workloads.push_back(std::make_unique<ReduceWorkload>()); }
+
+}  // namespace lanewarp

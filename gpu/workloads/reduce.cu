@@ -1,0 +1,125 @@
+#include "common/workloads/reduce.hpp"
+#include "gpu/primitives/map_reduce.cuh"
+#include "gpu/primitives/vendor_sum.cuh"
+
+namespace lanewarp::gpu {
+namespace {
+
+template <class T>
+void clear_sum(const Launch& on, T* sum) {
+  if (on.range.begin == 0) check(cudaMemsetAsync(sum, 0, sizeof(T), on.stream), "clearing the sum");
+}
+
+template <class T>
+__global__ void add_each(Range range, Reduce<T> a) {
+  const std::size_t i = range.begin + thread_index();
+  if (i < range.end) atomicAdd(a.sum, a.x[i]);
+}
+
+template <class T>
+void naive(const Arguments& args, const Launch& on) {
+  const Reduce<T> a(args);
+  clear_sum(on, a.sum);
+  launch(add_each<T>, thread_per_element(on), on.range, a);
+}
+
+template <class T>
+__global__ void add_each_block(Range range, Reduce<T> a) {
+  const std::size_t i = range.begin + thread_index();
+  const T sum = block_tree_sum(i < range.end ? a.x[i] : T{0});
+  if (threadIdx.x == 0) atomicAdd(a.sum, sum);
+}
+
+template <class T>
+void shared(const Arguments& args, const Launch& on) {
+  const Reduce<T> a(args);
+  clear_sum(on, a.sum);
+  launch(add_each_block<T>, thread_per_element(on, sizeof(T)), on.range, a);
+}
+
+template <class T>
+struct StridedScratch {
+  Total<T> sum;  ///< of this range, to which all blocks add
+  unsigned arrived;
+  RangeCarry<T> ranges;
+};
+
+template <class T>
+__global__ void sum_strided(Range range, StridedScratch<T>* scratch, Reduce<T> a) {
+  Carry<T> carry;
+  for (std::size_t i = range.begin + thread_index(); i < range.end; i += thread_count()) carry.add(a.x[i]);
+  const Total<T> sum = block_tree_sum(carry.total());
+  if (threadIdx.x == 0) atomicAdd(&scratch->sum, sum);
+  if (is_last_block(&scratch->arrived) && threadIdx.x == 0) {
+    *a.sum = static_cast<T>(scratch->ranges.add(range, __ldcg(&scratch->sum)));
+    scratch->sum = 0;
+  }
+}
+
+template <class T>
+std::size_t strided_scratch(const Arguments& /*args*/, const Device& /*device*/) {
+  return sizeof(StridedScratch<T>);
+}
+
+template <class T>
+void strided(const Arguments& args, const Launch& on) {
+  Configuration config = grid_stride(on);
+  config.shared_bytes = config.geometry.block * sizeof(Total<T>);
+  launch(sum_strided<T>, config, on.range, static_cast<StridedScratch<T>*>(on.scratch), Reduce<T>(args));
+}
+
+template <class T>
+void tuned(const Arguments& args, const Launch& on) {
+  const Reduce<T> a(args);
+  tuned_sum(on, Identity{}, a.sum, a.x);
+}
+
+template <class T>
+cudaError_t cub_sum(void* scratch, std::size_t& bytes, const T* x, T* sum, std::size_t n,
+                    cudaStream_t stream) {
+  using W = Wrapping<T>;
+  return with_narrowest(n, [&](auto count) {
+    return cub::DeviceReduce::Sum(scratch, bytes, reinterpret_cast<const W*>(x), reinterpret_cast<W*>(sum),
+                                  count, stream);
+  });
+}
+
+template <class T>
+void vendor(const Arguments& args, const Launch& on) {
+  const Reduce<T> a(args);
+  continue_sum(on, a.sum, [&](void* scratch, std::size_t bytes, T* sum) {
+    return cub_sum(scratch, bytes, a.x + on.range.begin, sum, on.range.size(), on.stream);
+  });
+}
+
+template <class T>
+std::size_t vendor_scratch(const Arguments& args, const Device& /*device*/) {
+  return continued_sum_bytes(
+      [&](std::size_t& bytes) { return cub_sum<T>(nullptr, bytes, nullptr, nullptr, args.n, nullptr); });
+}
+
+}  // namespace
+
+void offer_reduce(Catalog& catalog) {
+  catalog.offer({"reduce", "naive", LANEWARP_EACH_TYPE(naive), Takes::any_block});
+  catalog.offer({"reduce", "shared", LANEWARP_EACH_TYPE(shared), Takes::whole_warps});
+  catalog.offer({.workload = "reduce",
+                 .variant = "strided",
+                 .run = LANEWARP_EACH_TYPE(strided),
+                 .takes = Takes::any_block_and_grid,
+                 .scratch = LANEWARP_EACH_TYPE(strided_scratch),
+                 .stores_result = true});
+  catalog.offer({.workload = "reduce",
+                 .variant = "tuned",
+                 .run = LANEWARP_EACH_TYPE(tuned),
+                 .scratch = LANEWARP_EACH_TYPE(tuned_sum_scratch),
+                 .stores_result = true});
+  catalog.offer({.workload = "reduce",
+                 .variant = "vendor",
+                 .run = LANEWARP_EACH_TYPE(vendor),
+                 .scratch = LANEWARP_EACH_TYPE(vendor_scratch),
+                 .way = "cub::DeviceReduce",
+                 .stores_result = true});
+}
+
+}  // namespace lanewarp::gpu

@@ -17,6 +17,8 @@ dependencies:
   - nlohmann_json=3.12
   - libhwloc=2.15
   - zlib=1.3
+  - icu=78
+  - cuda-nvml-dev=12.9
   - python=3.12
   - numpy=2.5
   - scipy=1.18

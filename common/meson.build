@@ -6,6 +6,7 @@ common_sources = module_sources['common'] + files(
   'host/team.cpp',
   'input/binary.cpp',
   'input/bytes.cpp',
+  'input/encoding.cpp',
   'input/lines.cpp',
   'input/locality.cpp',
   'input/matrix_market.cpp',
@@ -29,5 +30,5 @@ common_sources = module_sources['common'] + files(
   'workloads/sums.cpp',
 )
 
-common_dependencies = [openmp, fmt, json, hwloc, zlib, iconv]
+common_dependencies = [openmp, fmt, json, hwloc, zlib, icu]
 common_library = static_library('common', common_sources, include_directories: root, dependencies: common_dependencies)

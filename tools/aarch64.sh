@@ -10,7 +10,7 @@ source "$root/tools/environment.sh"
 # The first release of Debian with Google Benchmark 1.9. Its libstdc++ is GCC 14's, like the compiler.
 suite=trixie
 libraries=(
-  libc6-dev libstdc++6 libgomp1 libbenchmark-dev libfmt-dev libgtest-dev libhwloc-dev zlib1g-dev
+  libc6-dev libstdc++6 libgomp1 libbenchmark-dev libfmt-dev libgtest-dev libhwloc-dev libicu-dev zlib1g-dev
 )
 
 # Unpacks the arm64 packages into $1, through an apt whose lists are its own.

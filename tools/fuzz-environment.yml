@@ -10,4 +10,4 @@ dependencies:
   - fmt=12
   - nlohmann_json=3.12
   - zlib=1.3
-  - libiconv
+  - icu=78

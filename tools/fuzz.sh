@@ -15,5 +15,5 @@ flags=(-std=c++20 -O1 -g -DFMT_HEADER_ONLY "-fsanitize=fuzzer,address,undefined"
 say "compiling the readers with Clang"
 printf '%s\0' "$root"/common/input/{,table/}*.cpp "$root"/common/{host/team,text}.cpp "$root/tests/fuzz/read_input.cpp" |
   xargs -0 -n1 -P"$(nproc)" "$clang/bin/clang++" "${flags[@]}" -fopenmp -isystem "$clang/include" -c
-"$clang/bin/clang++" "${flags[@]}" -fopenmp ./*.o -L"$clang/lib" -Wl,-rpath,"$clang/lib" -lz -liconv -o fuzz
+"$clang/bin/clang++" "${flags[@]}" -fopenmp ./*.o -L"$clang/lib" -Wl,-rpath,"$clang/lib" -lz -licui18n -licuuc -o fuzz
 ./fuzz -max_total_time=60 -max_len=600 -timeout=10 "$@" corpus

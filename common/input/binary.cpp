@@ -35,9 +35,9 @@ struct Half {
   }
 };
 
-class Reader {
+class BinaryReader {
  public:
-  Reader(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count, std::size_t most_bytes)
+  BinaryReader(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count, std::size_t most_bytes)
       : bytes_(bytes), encoding_(encoding), count_(count), most_bytes_(most_bytes) {}
 
   /// For a type whose every value `Kept` keeps.
@@ -136,7 +136,7 @@ bool looks_twice_as_wide(const UserArray& array) {
 
 UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
                       std::size_t most_bytes) {
-  Reader reader(bytes, encoding, count, most_bytes);
+  BinaryReader reader(bytes, encoding, count, most_bytes);
   const auto is = [&](char kind, std::size_t size) {
     return encoding.kind == kind && encoding.bytes == size;
   };

@@ -1,11 +1,9 @@
 #include "common/input/lines.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdint>
+#include <utility>
 
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -13,77 +11,34 @@
 namespace lanewarp {
 namespace {
 
-constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
-
-/// Null for text that is not UTF-16. Without a mark, an ASCII character in two bytes gives it away.
-const char* utf16_of(std::string_view start) {
-  if (start.size() < 2) return nullptr;
-  if (start.starts_with("\xFF\xFE") || (start[0] != '\0' && start[1] == '\0')) return "UTF-16LE";
-  if (start.starts_with("\xFE\xFF") || (start[0] == '\0' && start[1] != '\0')) return "UTF-16BE";
-  return nullptr;
-}
-
-std::shared_ptr<void> decoder_for(const char* encoding) {
-  iconv_t decoder = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(decoder) == -1)
-    throw UsageError(fmt::format("this system cannot decode {}; save the file as UTF-8", encoding));
-  return {decoder, iconv_close};
-}
-
-/// Moves what it can from `bytes` to `text`, and returns whether no more than the start of a character is
-/// left.
-bool decode(void* decoder, std::string& bytes, std::string& text) {
-  char* from = bytes.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = 3 * unread;
-  text.resize(text.size() + room);
-  char* to = text.data() + text.size() - room;
-  const bool valid =
-      iconv(static_cast<iconv_t>(decoder), &from, &unread, &to, &room) != static_cast<std::size_t>(-1) ||
-      errno == EINVAL;
-  text.resize(text.size() - room);
-  bytes.erase(0, bytes.size() - unread);
-  return valid;
-}
-
 bool is_control(unsigned char byte) { return byte < ' ' && (byte < '\t' || byte > '\r') && byte != 0x1A; }
 
 }  // namespace
 
-bool is_text(std::string_view start) {
-  const char* encoding = utf16_of(start);
-  if (encoding == nullptr) return std::ranges::none_of(start, is_control);
-  std::string bytes(start);
-  std::string text;
-  return decode(decoder_for(encoding).get(), bytes, text) && std::ranges::none_of(text, is_control);
-}
-
-std::string as_utf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
-  for (const char* encoding : {"UTF-8", "CP1252"}) {
-    std::string bytes(text);
-    std::string decoded;
-    if (decode(decoder_for(encoding).get(), bytes, decoded) && bytes.empty()) return decoded;
+bool is_text(std::string_view start, const char* encoding) {
+  try {
+    const std::string text = Decoder(encoding)(std::string(start));
+    // A few raw values may be valid UTF-16 by chance, but then they spell no number and no line.
+    const bool is_plausible =
+        std::ranges::none_of(start, is_control) || text.find_first_of("0123456789\r\n") != text.npos;
+    return is_plausible && std::ranges::none_of(text, is_control);
+  } catch (const UsageError&) {
+    return false;
   }
-  return std::string(text);
 }
 
-Lines::Lines(Bytes bytes) : bytes_(std::move(bytes)) {
-  if (const char* encoding = utf16_of(bytes_.peek(2))) from_utf16_ = decoder_for(encoding);
+Lines::Lines(Bytes bytes, const char* encoding) : bytes_(std::move(bytes)), decoder_(encoding) {
   while (peek(3) == "\xEF\xBB\xBF") position_ += 3;
 }
 
 bool Lines::fetch() {
-  text_.erase(0, position_);
-  position_ = 0;
-  std::string& into = from_utf16_ ? undecoded_ : text_;
-  const std::size_t held = into.size();
-  into.resize(held + std::min(piece_bytes, std::max(bytes_.left().value_or(piece_bytes), std::size_t{4096})));
-  const std::size_t count = bytes_.read(std::span(into).subspan(held));
-  into.resize(held + count);
-  if (from_utf16_ && (!decode(from_utf16_.get(), undecoded_, text_) || (count == 0 && held > 0)))
-    throw UsageError("the UTF-16 text is truncated or damaged");
-  return count > 0;
+  constexpr std::size_t most_bytes = std::size_t{1} << 18U;
+  std::string piece(std::clamp<std::size_t>(bytes_.left().value_or(most_bytes), 4096, most_bytes), '\0');
+  piece.resize(bytes_.read(piece));
+  const bool has_more = !piece.empty();
+  text_.erase(0, std::exchange(position_, 0));
+  text_ += decoder_(std::move(piece));
+  return has_more;
 }
 
 std::string_view Lines::peek(std::size_t count) {
@@ -117,7 +72,7 @@ std::optional<std::string_view> Lines::next() {
 
 std::optional<std::size_t> Lines::most_left() const {
   if (!bytes_.left()) return std::nullopt;
-  return *bytes_.left() + undecoded_.size() + text_.size() - position_;
+  return *bytes_.left() + text_.size() - position_;
 }
 
 std::string Lines::rest(std::size_t most_bytes) {

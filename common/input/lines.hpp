@@ -1,27 +1,24 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "common/input/bytes.hpp"
+#include "common/input/encoding.hpp"
 
 namespace lanewarp {
 
 inline constexpr std::size_t max_line_bytes = std::size_t{4} << 20U;
 
-/// Whether a file that starts so is text, in UTF-16 or with ASCII as it is.
-bool is_text(std::string_view start);
+/// Whether a file that starts so is text and not binary data.
+bool is_text(std::string_view start, const char* encoding);
 
-/// `text` if it is UTF-8; otherwise it is taken for Windows-1252, as spreadsheets save it.
-std::string as_utf8(std::string_view text);
-
-/// Text a line at a time, without a byte-order mark. UTF-16 becomes UTF-8, and LF, CRLF or CR ends a line.
+/// Text a line at a time, in UTF-8 and without a byte-order mark. LF, CRLF or CR ends a line.
 class Lines {
  public:
-  explicit Lines(Bytes bytes);
+  explicit Lines(Bytes bytes, const char* encoding = "UTF-8");
 
   /// Up to `count` bytes, which stay unread.
   std::string_view peek(std::size_t count);
@@ -46,8 +43,7 @@ class Lines {
   bool fetch();
 
   Bytes bytes_;
-  std::shared_ptr<void> from_utf16_;
-  std::string undecoded_;
+  Decoder decoder_;
   std::string text_;
   std::size_t position_ = 0;
   std::size_t number_ = 0;

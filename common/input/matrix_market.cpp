@@ -30,9 +30,9 @@ std::string_view take_word(std::string_view& line) {
   return {start, end};
 }
 
-class Reader {
+class MatrixReader {
  public:
-  Reader(Lines& lines, std::size_t most_bytes) : lines_(lines), most_bytes_(most_bytes) {
+  MatrixReader(Lines& lines, std::size_t most_bytes) : lines_(lines), most_bytes_(most_bytes) {
     read_banner();
     read_size();
   }
@@ -200,7 +200,7 @@ class Reader {
 }  // namespace
 
 InputFile read_matrix_market(Lines& lines, const ReadOptions& options) {
-  return {.arrays = {Reader(lines, options.most_bytes).read()}};
+  return {.arrays = {MatrixReader(lines, options.most_bytes).read()}};
 }
 
 }  // namespace lanewarp

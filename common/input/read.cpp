@@ -72,16 +72,18 @@ InputFile read_by_format(const std::filesystem::path& file, const ReadOptions& o
   const std::string start(bytes.peek(telling_bytes));
   if (start.empty()) throw UsageError("the file is empty");
   if (start.starts_with(npy_signature) || extension == ".npy") return read_npy(bytes, options);
-  if (!is_text(start)) refuse_other_formats(start);
+  const char* const encoding = charset_of(bytes.peek(charset_sample_bytes));
+  const bool is_binary = !is_text(start, encoding);
+  if (is_binary) refuse_other_formats(start);
   const bool named_text = is_one_of(extension, {".csv", ".tsv", ".txt", ".mtx", ".json"});
-  if (named_text && !is_text(start))
+  if (named_text && is_binary)
     throw UsageError("it holds binary data, not text; raw values need the extension .bin");
-  if (named_raw || !is_text(start) || (!named_text && !options.raw_type.empty())) {
+  if (named_raw || is_binary || (!named_text && !options.raw_type.empty())) {
     require_type_of_name(extension, options);
     return read_raw(bytes, options);
   }
 
-  Lines lines(std::move(bytes));
+  Lines lines(std::move(bytes), encoding);
   const std::string text = lower_case(trim(lines.peek(telling_bytes)));
   if (text.starts_with("%%matrixmarket") || text.starts_with("%matrixmarket") || extension == ".mtx")
     return read_matrix_market(lines, options);

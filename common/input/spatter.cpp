@@ -21,7 +21,7 @@ using Json = nlohmann::json;
 constexpr int max_depth = 16;
 
 /// Gathers `table[offsets[j] + delta * i]` for each i below `count`, with j running fastest.
-struct Entry {
+struct SpatterEntry {
   std::vector<std::uint64_t> offsets;
   std::uint64_t delta = 0;
   std::uint64_t count = 0;
@@ -76,11 +76,11 @@ std::string kernel_of(const Json& value) {
                                value.dump(-1, ' ', true).substr(0, 40)));
 }
 
-Entry read_entry(const Json& object, bool indirect) {
+SpatterEntry read_entry(const Json& object, bool indirect) {
   SpatterPattern pattern = required_pattern(object, "pattern");
-  Entry entry{.offsets = std::move(pattern.offsets),
-              .delta = pattern.delta.value_or(field(object, "delta", whole_number).value_or(8)),
-              .count = field(object, "count", whole_number).value_or(1024)};
+  SpatterEntry entry{.offsets = std::move(pattern.offsets),
+                     .delta = pattern.delta.value_or(field(object, "delta", whole_number).value_or(8)),
+                     .count = field(object, "count", whole_number).value_or(1024)};
   if (entry.count == 0) throw UsageError("\"count\" is 0");
   if (const std::uint64_t size = field(object, "pattern-size", whole_number).value_or(0); size > 0) {
     if (size > entry.offsets.size()) {
@@ -110,13 +110,13 @@ Entry read_entry(const Json& object, bool indirect) {
 }
 
 /// Of the indices' definition rather than the file's bytes, so that line ends and spacing rename no case.
-std::uint32_t short_hash(const Entry& entry) {
+std::uint32_t short_hash(const SpatterEntry& entry) {
   std::uint64_t hash = mix(mix(entry.count) + entry.delta);
   for (const std::uint64_t offset : entry.offsets) hash = mix(hash + offset + 1);
   return static_cast<std::uint32_t>(hash);
 }
 
-void compute_indices(const Entry& entry, Range block, double* out) {
+void compute_indices(const SpatterEntry& entry, Range block, double* out) {
   const std::size_t length = entry.offsets.size();
   for (std::size_t k = block.begin; k < block.end; ++k)
     *out++ = static_cast<Index>(entry.offsets[k % length] + (entry.delta * (k / length)));
@@ -131,7 +131,7 @@ std::size_t add_entry(const Json& object, std::string_view base_name, std::size_
     file.omitted.push_back({name, fmt::format("its kernel is {}, which scatters", kernel)});
     return 0;
   }
-  Entry entry = read_entry(object, kernel == "multigather");
+  SpatterEntry entry = read_entry(object, kernel == "multigather");
   const std::size_t length = entry.offsets.size();
   const std::uint64_t count = saturating_multiply_add(length, entry.count, 0);
   const std::uint64_t last =

@@ -28,8 +28,8 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 bool take_group_mark(std::string_view& text, char decimal) {
-  // After the ASCII ones: no-break, narrow no-break and thin spaces, a curly apostrophe, and Latin-1's
-  // no-break space.
+  // After the ASCII ones: no-break, narrow no-break and thin spaces, a curly apostrophe, and Windows-1252's
+  // no-break space, for a file whose start is all ASCII and so was taken for UTF-8.
   constexpr std::array<std::string_view, 7> marks{" ", "'", "\u00A0", "\u202F", "\u2009", "\u2019", "\xA0"};
   return take_prefix(text, decimal == '.' ? "," : ".") ||
          std::ranges::any_of(marks, [&](std::string_view mark) { return take_prefix(text, mark); });

@@ -12,28 +12,29 @@
 namespace lanewarp {
 namespace {
 
-bool has_columns(const Sample& sample) { return sample.width > 1 && !sample.numeric.empty(); }
+bool has_columns(const TableSample& sample) { return sample.width > 1 && !sample.numeric.empty(); }
 
 /// A spreadsheet may put a delimiter after the one column.
-bool only_ends_rows(const Sample& sample, const Sample& whole) {
+bool only_ends_rows(const TableSample& sample, const TableSample& whole) {
   const auto ends_so = [&](const SampleRow& row) { return row.cell(0).ends_with(sample.delimiter); };
   return sample.width == 1 && (whole.numeric.empty() || std::ranges::any_of(whole.rows, ends_so));
 }
 
-const SampleRow& first_data(const Sample& sample) {
+const SampleRow& first_data(const TableSample& sample) {
   const auto found =
       std::ranges::find_if(sample.rows, [&](const SampleRow& row) { return sample.is_data(row); });
   return found == sample.rows.end() ? sample.rows.back() : *found;
 }
 
 /// A header or a comment stands right above the data, with a name for each column.
-bool is_headed(const Sample& sample) {
+bool is_headed(const TableSample& sample) {
   const SampleRow* const first = &first_data(sample);
   return first != sample.rows.data() && sample.is_header(first[-1]) && first[-1].cells.size() == sample.width;
 }
 
 /// `1,5` may be two numbers or one.
-bool has_commas_in_numbers(const Sample& by_comma, const Sample& whole, const ReadOptions& options) {
+bool has_commas_in_numbers(const TableSample& by_comma, const TableSample& whole,
+                           const ReadOptions& options) {
   if (whole.numeric.empty() || is_headed(by_comma)) return false;
   const SampleRow& first = first_data(whole);
   bool some_have_none = false;
@@ -63,7 +64,7 @@ bool has_commas_in_numbers(const Sample& by_comma, const Sample& whole, const Re
 }
 
 /// Both commas and blanks cut it into columns of numbers.
-Sample likelier_of(Sample by_comma, Sample by_space, const ReadOptions& options) {
+TableSample likelier_of(TableSample by_comma, TableSample by_space, const ReadOptions& options) {
   if (by_comma.usual_rows > by_space.usual_rows) return by_comma;
   if (is_headed(by_comma) && !is_headed(by_space)) return by_comma;
   if (by_comma.numeric.size() == by_comma.width) return by_comma;
@@ -80,20 +81,22 @@ Sample likelier_of(Sample by_comma, Sample by_space, const ReadOptions& options)
 
 }  // namespace
 
-Sample cut_at_delimiter(const std::string& text, const ReadOptions& options) {
-  const auto cut = [&](char delimiter) { return Sample(text, delimiter, options.skip_lines.value_or(0)); };
+TableSample cut_at_delimiter(const std::string& text, const ReadOptions& options) {
+  const auto cut = [&](char delimiter) {
+    return TableSample(text, delimiter, options.skip_lines.value_or(0));
+  };
   if (options.delimiter) return cut(*options.delimiter);
   if (text.size() > 5 && text.starts_with("sep=") && (text[5] == '\r' || text[5] == '\n'))
     return cut(text[4]);  // Excel's hint
-  Sample whole = cut(no_delimiter);
+  TableSample whole = cut(no_delimiter);
   // These are never part of a number.
   for (const char delimiter : {';', '\t', '|'}) {
     if (text.find(delimiter) == text.npos) continue;
-    Sample sample = cut(delimiter);
+    TableSample sample = cut(delimiter);
     if (has_columns(sample) || only_ends_rows(sample, whole)) return sample;
   }
-  Sample by_comma = cut(',');
-  Sample by_space = cut(' ');
+  TableSample by_comma = cut(',');
+  TableSample by_space = cut(' ');
   if (has_columns(by_comma)) {
     if (has_commas_in_numbers(by_comma, whole, options)) return whole;
     return has_columns(by_space) ? likelier_of(std::move(by_comma), std::move(by_space), options) : by_comma;

@@ -8,6 +8,6 @@
 namespace lanewarp {
 
 /// `text`, the start of a table, cut at the delimiter that it uses. Throws UsageError where that is in doubt.
-Sample cut_at_delimiter(const std::string& text, const ReadOptions& options);
+TableSample cut_at_delimiter(const std::string& text, const ReadOptions& options);
 
 }  // namespace lanewarp

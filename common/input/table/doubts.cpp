@@ -17,7 +17,7 @@ bool has_fraction(const SampleRow& row) {
 }
 
 /// Whole numbers that count up, as unnamed columns or years do, above rows that all have a fraction.
-bool looks_like_names(const Sample& sample, std::size_t first) {
+bool looks_like_names(const TableSample& sample, std::size_t first) {
   const SampleRow& row = sample.rows[first];
   std::vector<std::uint64_t> names;
   for (const std::string& cell : row.cells) {
@@ -35,7 +35,7 @@ bool looks_like_names(const Sample& sample, std::size_t first) {
 }
 
 /// Whether a line stands right above the values that is more than their one header.
-bool touches_the_heading(const Sample& sample, std::size_t first, std::optional<std::size_t> header) {
+bool touches_the_heading(const TableSample& sample, std::size_t first, std::optional<std::size_t> header) {
   const auto touches_next = [&](std::size_t k) {
     return !sample.rows[k].is_comment && !sample.rows[k + 1].follows_a_gap;
   };
@@ -55,7 +55,7 @@ bool counts_before_the_comma(std::span<const SampleRow> rows) {
 
 }  // namespace
 
-std::vector<std::string> doubts_about(const Sample& sample, std::size_t first,
+std::vector<std::string> doubts_about(const TableSample& sample, std::size_t first,
                                       std::optional<std::size_t> header, const ReadOptions& options) {
   std::vector<std::string> doubts;
   const SampleRow& row = sample.rows[first];
@@ -81,7 +81,7 @@ std::vector<std::string> doubts_about(const Sample& sample, std::size_t first,
     const SampleRow& above = sample.rows[first - 1];
     doubts.push_back(
         fmt::format("line {} ('{}') is taken for part of the heading, not for a value{}", above.line,
-                    excerpt(as_utf8(fmt::format("{}", fmt::join(above.cells, " ")))),
+                    excerpt(fmt::format("{}", fmt::join(above.cells, " "))),
                     is_one_name_short ? "; if it is R's header, column 1 holds the rows' names" : ""));
   }
   return doubts;

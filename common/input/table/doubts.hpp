@@ -12,7 +12,7 @@
 namespace lanewarp {
 
 /// `first` is the sample's row at which the values start, and `header` the one that names the columns.
-std::vector<std::string> doubts_about(const Sample& sample, std::size_t first,
+std::vector<std::string> doubts_about(const TableSample& sample, std::size_t first,
                                       std::optional<std::size_t> header, const ReadOptions& options);
 
 }  // namespace lanewarp

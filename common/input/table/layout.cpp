@@ -41,7 +41,7 @@ bool has_number_as_a_word(std::string_view cell) {
 /// Without R's quotes, a header that is one name short may be a title, or the rows may have a comma within a
 /// number. So it counts only where the user asks for a name, and where the rows' own names all differ, as R's
 /// must.
-bool has_unquoted_row_names(const Sample& sample, const ReadOptions& options) {
+bool has_unquoted_row_names(const TableSample& sample, const ReadOptions& options) {
   if (options.column.empty() || to_unsigned(options.column) || !sample.is_one_name_short()) return false;
   if (sample.delimiter == ',' && !options.delimiter) return false;
   std::set<std::string_view> names;
@@ -52,7 +52,7 @@ bool has_unquoted_row_names(const Sample& sample, const ReadOptions& options) {
 
 class Finder {
  public:
-  Finder(Sample sample, const ReadOptions& options)
+  Finder(TableSample sample, const ReadOptions& options)
       : sample_(std::move(sample)), rows_(sample_.rows), options_(options) {}
 
   Layout find() {
@@ -111,7 +111,8 @@ class Finder {
   std::string label(std::size_t position) const {
     if (!header_) return "";
     const SampleRow& row = rows_[*header_];
-    return as_utf8(has_row_names(row) ? (position == 0 ? "" : row.cell(position - 1)) : row.cell(position));
+    return std::string(has_row_names(row) ? (position == 0 ? "" : row.cell(position - 1))
+                                          : row.cell(position));
   }
 
   std::string listed(const std::vector<std::size_t>& positions) const {
@@ -227,7 +228,7 @@ class Finder {
     return seen;
   }
 
-  const Sample sample_;
+  const TableSample sample_;
   const std::vector<SampleRow>& rows_;
   const ReadOptions& options_;
   const bool has_unquoted_row_names_ = has_unquoted_row_names(sample_, options_);

@@ -46,7 +46,8 @@ SampleRow copy_of(const Rows& rows, char delimiter) {
 
 }  // namespace
 
-Sample::Sample(const std::string& text, char delimiter, std::size_t skipped) : delimiter(delimiter) {
+TableSample::TableSample(const std::string& text, char delimiter, std::size_t skipped)
+    : delimiter(delimiter) {
   Lines lines{Bytes(text)};
   try {
     for (Rows cut(lines, delimiter); rows.size() < skipped + most_rows && cut.next();)
@@ -78,15 +79,15 @@ Sample::Sample(const std::string& text, char delimiter, std::size_t skipped) : d
   }
 }
 
-std::size_t Sample::count(const SampleRow& row, Content content) const {
+std::size_t TableSample::count(const SampleRow& row, Content content) const {
   return std::ranges::count(numeric, content, [&](std::size_t column) { return row.content(column); });
 }
 
-bool Sample::is_data(const SampleRow& row) const {
+bool TableSample::is_data(const SampleRow& row) const {
   return count(row, Content::number) > 0 && count(row, Content::text) == 0;
 }
 
-bool Sample::is_header(const SampleRow& row) const {
+bool TableSample::is_header(const SampleRow& row) const {
   // Only blanks cannot mark an empty cell, so only with them must the widths be equal.
   const bool fits = delimiter == ' ' ? row.cells.size() == width : row.cells.size() >= width;
   const auto is_named = [&](std::size_t k) {
@@ -95,7 +96,7 @@ bool Sample::is_header(const SampleRow& row) const {
   return fits && std::ranges::all_of(numeric, is_named);
 }
 
-std::optional<std::size_t> Sample::first_header() const {
+std::optional<std::size_t> TableSample::first_header() const {
   bool among_data = false;
   for (std::size_t k = 0; k < rows.size(); ++k) {
     // Lines such as "year,2024" may stand above a table, if a gap parts them from it.
@@ -106,7 +107,7 @@ std::optional<std::size_t> Sample::first_header() const {
   return std::nullopt;
 }
 
-bool Sample::is_one_name_short() const {
+bool TableSample::is_one_name_short() const {
   if (rows.size() < 2) return false;
   const SampleRow& top = rows.front();
   const bool has_names =

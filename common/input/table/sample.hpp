@@ -30,9 +30,9 @@ struct SampleRow {
   }
 };
 
-struct Sample {
+struct TableSample {
   /// Rows up to line `skipped` may be the header, but say nothing of the columns.
-  Sample(const std::string& text, char delimiter, std::size_t skipped);
+  TableSample(const std::string& text, char delimiter, std::size_t skipped);
 
   char delimiter;
   std::vector<SampleRow> rows;

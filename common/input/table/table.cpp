@@ -183,7 +183,7 @@ class Reader {
     if (cell.empty()) return "a value is missing";
     if (is_missing(cell)) return fmt::format("a value is missing ('{}')", cell);
     if (is_out_of_range(cell)) return fmt::format("'{}' is outside the range of f64", excerpt(cell));
-    if (!is_number(cell)) return fmt::format("'{}' is not a number", excerpt(as_utf8(cell)));
+    if (!is_number(cell)) return fmt::format("'{}' is not a number", excerpt(cell));
     return fmt::format("'{}' has no decimal {}, as the rest of the column has", excerpt(cell),
                        column.decimal == ',' ? "comma" : "point");
   }

@@ -37,6 +37,8 @@ def test_the_result_file_holds_the_same_numbers(lanewarp, german, tmp_path):
         measured = ("real_time", "cpu_time", "iterations", "bytes_per_second", "items_per_second")
         for row in document["benchmarks"]:
             assert all(float(row.pop(key)) > 0 for key in measured if key in row)
+            for observed in ("label", "preemptions", "sm_clock_hz"):  # the fastest implementation varies too
+                row.pop(observed, None)
         for key in ("seconds", "warnings"):
             del document["lanewarp"][key]
         return document["benchmarks"], document["lanewarp"]

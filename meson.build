@@ -3,27 +3,39 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>=1.3',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'b_ndebug=if-release',
+    'warning_level=2',
+    'libdir=lib',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 # The one list. A workload NAME has a file of that name in the workloads folder of common, cpu and gpu.
-modules = ['reduce', 'cond_add', 'gather', 'add', 'scan', 'probes']
-cpu_experiments = ['accumulators', 'loads']
-gpu_experiments = ['accesses', 'divergence', 'reductions', 'scheduling']
+modules = ['reduce', 'cond_add', 'gather', 'add', 'scan', 'probes', 'experiments']
+experiments = ['accumulators', 'loads', 'accesses', 'divergence', 'reductions', 'scheduling']
 
 fs = import('fs')
-module_sources = {}
-foreach side, suffix : {'common': '.cpp', 'cpu': '.cpp', 'gpu': '.cu'}
-  found = []
-  foreach name : modules + cpu_experiments + gpu_experiments + ['experiments']
+suffixes = {'common': '.cpp', 'cpu': '.cpp', 'gpu': '.cu'}
+module_sources = {'common': [], 'cpu': [], 'gpu': []}
+foreach name : modules + experiments
+  parts = 0
+  foreach side, suffix : suffixes
     foreach folder : ['workloads', 'workloads' / name, 'probes', 'experiments', '.']
       if fs.is_file(side / folder / name + suffix)
-        found += files(side / folder / name + suffix)
+        module_sources += {side: module_sources[side] + files(side / folder / name + suffix)}
+        parts += 1
       endif
     endforeach
   endforeach
-  module_sources += {side: found}
+  assert(parts > 0, 'the module @0@ has no file such as common/workloads/@0@.cpp'.format(name))
 endforeach
+lists = configuration_data()
+lists.set('LANEWARP_MODULES(X)', 'X(' + ') X('.join(modules) + ')')
+lists.set('LANEWARP_EXPERIMENTS(X)', 'X(' + ') X('.join(experiments) + ')')
+configure_file(output: 'modules.hpp', configuration: lists)
 
 cpp = meson.get_compiler('cpp')
 with_cuda = add_languages('cuda', native: false, required: get_option('cuda'))
@@ -33,6 +45,10 @@ root = include_directories('.')
 # compiler may vectorise a floating-point operation under a condition; no value changes.
 exact_math = ['-ffp-contract=off', '-fno-trapping-math']
 add_project_arguments(exact_math, '-Wno-missing-field-initializers', language: 'cpp')
+
+# Most of a file's compile time is its headers', so each library is compiled as one unit. Names that
+# are local to a file must then differ within its library.
+unity = {'unity': 'on', 'unity_size': 100}
 
 openmp = dependency('openmp')
 fmt = dependency('fmt', version: '>=9', include_type: 'system')
@@ -48,32 +64,24 @@ python = find_program('python3', native: true, required: false)
 subdir('common')
 subdir('cpu')
 subdir('gpu')
-
-lists = configuration_data()
-foreach macro, entries : {
-  'LANEWARP_MODULES': modules + ['experiments'],
-  'LANEWARP_CPU_MODULES': modules + cpu_experiments,
-  'LANEWARP_GPU_MODULES': modules + gpu_experiments,
-  'LANEWARP_INSTRUCTION_SETS': isa_namespaces,
-}
-  lists.set(macro + '(X)', 'X(' + ') X('.join(entries) + ')')
-endforeach
-configure_file(output: 'modules.hpp', configuration: lists)
-
 subdir('benchmarks')
-program = executable('lanewarp', 'benchmarks/main.cpp', dependencies: harness, link_language: 'cpp')
 subdir('loops')
-executable(
-  'lanewarp-try',
-  'benchmarks/loop_main.cpp',
-  dependencies: harness_with['try'],
-  link_language: 'cpp',
-  build_by_default: false,
-)
-examples_program = executable(
-  'lanewarp-examples',
-  'benchmarks/loop_main.cpp',
-  dependencies: harness_with['examples'],
-  link_language: 'cpp',
-)
+
+# Each program is the harness with some modules of its own.
+programs = {}
+foreach name : ['lanewarp', 'lanewarp-examples', 'lanewarp-try']
+  programs += {
+    name: executable(
+      name,
+      'benchmarks/main.cpp',
+      dependencies: harness_with[name],
+      link_language: 'cpp',
+      build_by_default: name != 'lanewarp-try',
+      install: name != 'lanewarp-try',
+      install_rpath: '$ORIGIN/../lib',
+    ),
+  }
+endforeach
+
 subdir('tests')
+subdir('tools')

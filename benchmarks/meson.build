@@ -27,25 +27,30 @@ build_info = vcs_tag(
   fallback: 'unknown',
 )
 
-harness_dependencies = common_dependencies + gpu_dependencies + [benchmark, cli11]
-harness_library = static_library(
-  'harness',
-  build_info,
+harness_settings = {
+  'include_directories': root,
+  'dependencies': common_dependencies + [benchmark, cli11],
+}
+cli_library = static_library(
+  'cli',
   'cli/command_line.cpp',
   'cli/commands.cpp',
   'cli/inspect.cpp',
-  'cli/option_parser.cpp',
-  'cli/option_values.cpp',
   'cli/process.cpp',
-  'measure/fixture.cpp',
-  'measure/forecast.cpp',
-  'measure/measure.cpp',
-  'measure/run.cpp',
   'output/console.cpp',
   'output/description.cpp',
   'output/output_file.cpp',
   'output/progress.cpp',
   'output/result_file.cpp',
+  override_options: unity + {'optimization': '0'}, # nothing here runs during a sample, and it compiles sooner
+  kwargs: harness_settings,
+)
+measuring_library = static_library(
+  'measuring',
+  'measure/fixture.cpp',
+  'measure/forecast.cpp',
+  'measure/measure.cpp',
+  'measure/run.cpp',
   'plan/case.cpp',
   'plan/claim_sweeps.cpp',
   'plan/expand.cpp',
@@ -58,19 +63,22 @@ harness_library = static_library(
   'plan/plan.cpp',
   'plan/presets.cpp',
   'registry.cpp',
-  include_directories: root,
-  dependencies: harness_dependencies,
-  cpp_args: get_option('optimization') == '3' ? '-O1' : [], # nothing that is timed is here, and it compiles sooner
+  cpu_sources,
+  gpu_planning,
+  override_options: unity + (get_option('optimization') == '3' ? {'optimization': '1'} : {}),
+  kwargs: harness_settings,
 )
 
-harness_libraries = [harness_library, common_library, cpu_library, gpu_library]
-harness_settings = declare_dependency(
-  link_args: '-Wl,-rpath,$ORIGIN/../lib',
+# With -Bsymbolic-functions it keeps to its own copies of inline functions. A program's may have been compiled for an
+# instruction set that the CPU lacks.
+harness_library = shared_library(
+  'lanewarp',
+  build_info,
   include_directories: root,
-  dependencies: harness_dependencies,
+  link_whole: [common_library, input_library, measuring_library] + gpu_libraries + [cli_library] + kernel_libraries,
+  link_args: '-Wl,-Bsymbolic-functions',
+  link_language: 'cpp',
+  install: true,
+  install_rpath: '$ORIGIN',
 )
-kernels = []
-foreach namespace, library : kernel_libraries
-  kernels += library
-endforeach
-harness = declare_dependency(link_whole: harness_libraries, link_with: kernels, dependencies: harness_settings)
+harness = declare_dependency(link_with: harness_library, include_directories: root, dependencies: [openmp, fmt])

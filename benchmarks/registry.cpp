@@ -5,59 +5,105 @@
 #include <algorithm>
 
 #include "common/error.hpp"
-#include "cpu/dispatch.hpp"
+#include "modules.hpp"
+
+LANEWARP_MODULES(LANEWARP_MODULE)
+LANEWARP_EXPERIMENTS(LANEWARP_MODULE)
 
 namespace lanewarp {
+namespace {
 
-std::span<const VariantInfo> known_variants() {
+/// Those that the built-in workloads share. They are known even where their kernels are not compiled, so that
+/// one script runs on every machine.
+std::vector<ListedVariant> standard_variants() {
   using enum Side;
   using enum Role;
-  static constexpr auto table = std::to_array<VariantInfo>({
-      {cpu, "scalar", baseline, "the plain loop, vectoriser off"},
-      {cpu, "auto", peer, "the plain loop under omp simd, at the widest instruction set"},
-      {cpu, "sse2", ours, "xsimd, 128-bit"},
-      {cpu, "sse4.2", ours, "xsimd, 128-bit with blends"},
-      {cpu, "avx", ours, "xsimd, 256-bit floating point"},
-      {cpu, "avx2", ours, "xsimd, 256-bit with gathers"},
-      {cpu, "avx512", ours, "xsimd, 512-bit with mask registers"},
-      {cpu, "neon", ours, "xsimd, 128-bit"},
-      {gpu, "naive", baseline, "the textbook kernel, one element per thread"},
-      {gpu, "shared", baseline, "blocks cooperate through shared memory"},
-      {gpu, "strided", baseline, "a grid-stride loop, at any --block and --grid"},
-      {gpu, "vendor", peer, "the fastest way with CUB or Thrust"},
-      {gpu, "tuned", ours, "our fastest kernel"},
-  });
-  return table;
+  std::vector<ListedVariant> variants{
+      {{"scalar", baseline, "the plain loop, vectoriser off"}, cpu},
+      {{"auto", peer, "the plain loop under omp simd, at the widest instruction set"}, cpu},
+      {{"simple", baseline, "the textbook xsimd loop, at the widest instruction set"}, cpu},
+      {{"sse2", ours, "xsimd, 128-bit"}, cpu},
+      {{"sse4.2", ours, "xsimd, 128-bit with blends"}, cpu},
+      {{"avx", ours, "xsimd, 256-bit floating point"}, cpu},
+      {{"avx2", ours, "xsimd, 256-bit with gathers"}, cpu},
+      {{"avx512", ours, "xsimd, 512-bit with mask registers"}, cpu},
+      {{"neon", ours, "xsimd, 128-bit"}, cpu},
+      {{"naive", baseline, "the textbook kernel, one element per thread"}, gpu},
+      {{"shared", baseline, "blocks cooperate through shared memory"}, gpu},
+      {{"strided", baseline, "a grid-stride loop, at any --block and --grid"}, gpu},
+      {{"vendor", peer, "the fastest of CUB and Thrust"}, gpu},
+      {{"tuned", ours, "our fastest kernel"}, gpu},
+  };
+  for (ListedVariant& variant : variants) variant.is_standard = true;
+  return variants;
 }
 
-const VariantInfo* find_variant(std::string_view name) {
-  const auto all = known_variants();
-  const auto found = std::ranges::find(all, name, &VariantInfo::name);
-  return found == all.end() ? nullptr : &*found;
+}  // namespace
+
+Registry::Registry(const std::vector<Module>& own) : variants(standard_variants()) {
+  for (const Module& module :
+       {LANEWARP_MODULES(LANEWARP_NAME_MODULE) LANEWARP_EXPERIMENTS(LANEWARP_NAME_MODULE)})
+    add(module, false);
+  for (const Module& module : own) add(module, true);
+  for (const cpu::Kernel& kernel : cpu) list_variant(Side::cpu, kernel.variant);
+  for (const gpu::Kernel& kernel : gpu.kernels) list_variant(Side::gpu, kernel.variant);
 }
 
-Registry Registry::built_in() { return {built_in_workloads(), cpu::kernels(), gpu::catalog()}; }
+void Registry::add(const Module& module, bool is_own) {
+  if (is_own && module.define == nullptr && module.offer_gpu == nullptr &&
+      std::ranges::count(module.offer_cpu, nullptr) == std::ssize(module.offer_cpu)) {
+    throw UsageError(fmt::format("the program has neither define_{0} nor offer_{0}; link their object files",
+                                 module.name));
+  }
+  Workloads defined;
+  if (module.define != nullptr) module.define(defined);
+  for (auto& workload : defined) {
+    if (is_own) require_free_names(*own_.emplace_back(workload.get()));
+    workloads.push_back(std::move(workload));
+  }
+  const std::vector<cpu::InstructionSet> sets = cpu::instruction_sets();
+  for (std::size_t k = 0; k < sets.size(); ++k) {
+    if (sets[k].missing_feature.empty() && module.offer_cpu[k] != nullptr) module.offer_cpu[k](cpu);
+  }
+  if (module.offer_gpu != nullptr) module.offer_gpu(gpu);
+}
 
-void Registry::add(std::unique_ptr<const Workload> workload) {
+void Registry::require_free_names(const Workload& workload) const {
   const auto refuse = [&](std::string_view what, std::string_view name, std::string_view cure) {
     throw UsageError(fmt::format("{}: '{}' is taken, so it cannot name {}; {}",
-                                 workload->definition().loop_file, name, what, cure));
+                                 workload.is_loop() ? workload.definition().loop_file : workload.name(), name,
+                                 what, cure));
   };
-  if (find_workload(workload->name()) != nullptr) refuse("a loop", workload->name(), "rename the file");
+  if (find_workload(workload.name()) != nullptr) refuse("a workload", workload.name(), "rename it");
   constexpr std::array<std::string_view, 8> in_case_names{"n",     "input",    "threads", "cache",
                                                           "scope", "transfer", "block",   "grid"};
-  for (const Axis& axis : workload->definition().axes) {
+  for (const Axis& axis : workload.definition().axes) {
     const auto has_it = [&](const Workload* other) { return other->find_axis(axis.name) != nullptr; };
     if (std::ranges::count(in_case_names, axis.name) > 0 || std::ranges::any_of(offered_workloads(), has_it))
       refuse("an axis", axis.name, "choose another name");
   }
-  workloads.push_back(std::move(workload));
+}
+
+void Registry::list_variant(Side side, const Variant& variant) {
+  const ListedVariant* listed = find_variant(variant.name);
+  if (listed == nullptr) {
+    if (!variant.description.empty()) variants.push_back({variant, side});
+  } else if (listed->side != side || (!variant.description.empty() && listed->role != variant.role)) {
+    throw UsageError(
+        fmt::format("the variant '{}' already has the side {} and the role {}; choose another name",
+                    variant.name, name_of(listed->side), name_of(listed->role)));
+  }
 }
 
 const Workload* Registry::find_workload(std::string_view name) const {
   const auto found =
       std::ranges::find_if(workloads, [&](const auto& workload) { return workload->name() == name; });
   return found == workloads.end() ? nullptr : found->get();
+}
+
+const ListedVariant* Registry::find_variant(std::string_view name) const {
+  const auto found = std::ranges::find(variants, name, &Variant::name);
+  return found == variants.end() ? nullptr : &*found;
 }
 
 std::vector<const Workload*> Registry::offered_workloads() const {
@@ -74,31 +120,33 @@ std::vector<std::string> Registry::offered_names() const {
   return offered;
 }
 
-std::vector<const Workload*> Registry::default_workloads() const {
-  std::vector<const Workload*> chosen = offered_workloads();
-  if (has_loops()) std::erase_if(chosen, [](const Workload* workload) { return !workload->is_loop(); });
-  return chosen;
-}
-
-bool Registry::has_loops() const { return std::ranges::any_of(workloads, &Workload::is_loop); }
-
-std::vector<Way> Registry::ways(const Problem& problem, Side side, std::string_view variant) const {
+std::vector<Implementation> Registry::implementations(const Problem& problem, Side side,
+                                                      std::string_view variant) const {
   const auto matches = [&](const auto& kernel) {
-    return kernel.workload == problem.workload->name() && kernel.variant == variant;
+    return kernel.workload == problem.workload->name() && kernel.variant.name == variant;
   };
-  std::vector<Way> found;
+  std::vector<Implementation> found;
   if (side == Side::cpu) {
     for (const cpu::Kernel& kernel : cpu) {
-      if (matches(kernel) && kernel.run[problem.type] != nullptr)
-        found.push_back({.name = kernel.way,
-                         .cpu = kernel.run[problem.type],
-                         .cpu_scratch = kernel.scratch[problem.type]});
+      if (matches(kernel) && kernel.run[problem.type]) found.push_back({.cpu = &kernel});
     }
   } else {
     for (const gpu::Kernel& kernel : gpu.kernels) {
-      const bool runs = kernel.run[problem.type] != nullptr || kernel.link != nullptr;
-      if (matches(kernel) && runs) found.push_back({.name = kernel.way, .gpu = &kernel});
+      if (matches(kernel) && (kernel.run[problem.type] || kernel.pcie)) found.push_back({.gpu = &kernel});
     }
+  }
+  return found;
+}
+
+std::vector<Type> Registry::types_of(const Workload& workload, std::string_view variant) const {
+  std::vector<Type> found;
+  for (std::size_t k = 0; k < names(Type{}).size(); ++k) {
+    const Problem problem{&workload, static_cast<Type>(k)};
+    const auto runs = [&](const ListedVariant& one) {
+      return (variant.empty() || one.name == variant) &&
+             !implementations(problem, one.side, one.name).empty();
+    };
+    if (std::ranges::any_of(variants, runs)) found.push_back(problem.type);
   }
   return found;
 }

@@ -1,69 +1,65 @@
 // Everything that can be measured: workloads, and their variants on both sides.
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "common/workload.hpp"
-#include "cpu/kernel.hpp"
-#include "gpu/kernel.hpp"
+#include "benchmarks/module.hpp"
 
 namespace lanewarp {
 
-enum class Role : std::uint8_t {
-  baseline,  ///< shown for comparison; may be inaccurate
-  peer,      ///< what users would have picked
-  ours,      ///< held to the error bound
-};
-
-constexpr std::array<std::string_view, 3> names(Role) { return {"baseline", "peer", "ours"}; }
-
-struct VariantInfo {
+/// One that `--variant` offers.
+struct ListedVariant : Variant {
   Side side;
-  std::string_view name;
-  Role role;
-  std::string_view description;
+  bool is_standard = false;  ///< the presets name it
 };
 
-/// What `--variant` knows, on any machine, in the order of the charts.
-std::span<const VariantInfo> known_variants();
-
-/// Null for the variants of probes and experiments.
-const VariantInfo* find_variant(std::string_view name);
-
-/// One way to run a variant. Exactly one of `cpu` and `gpu` is set.
-struct Way {
-  std::string_view name;
-  cpu::Function cpu = nullptr;
+/// One kernel of a variant. Exactly one of the two is set.
+struct Implementation {
+  const cpu::Kernel* cpu = nullptr;
   const gpu::Kernel* gpu = nullptr;
-  cpu::ScratchSize cpu_scratch = nullptr;
+
+  std::string_view name() const { return cpu != nullptr ? cpu->implementation : gpu->implementation; }
 };
 
-struct Registry {
+class Registry {
+ public:
+  /// The built-in modules and then `own`. Throws UsageError for a name that is taken.
+  explicit Registry(const std::vector<Module>& own = {});
+
   Workloads workloads;
   cpu::Kernels cpu;
   gpu::Catalog gpu;
-  std::string command = "lanewarp";  ///< how a user starts this program
-
-  static Registry built_in();
-
-  /// Throws UsageError if its name, or an axis' name, is taken.
-  void add(std::unique_ptr<const Workload> workload);
+  std::vector<ListedVariant> variants;  ///< in the order of the charts
+  std::string command = "lanewarp";     ///< how a user starts this program
 
   const Workload* find_workload(std::string_view name) const;
+
+  /// Null for the variants of probes and experiments.
+  const ListedVariant* find_variant(std::string_view name) const;
 
   /// Those that are not internal.
   std::vector<const Workload*> offered_workloads() const;
   std::vector<std::string> offered_names() const;
 
-  /// What runs without `--workload`: the users' loops if there are any, or else all that are offered.
-  std::vector<const Workload*> default_workloads() const;
-  bool has_loops() const;
+  /// What runs without `--workload`: the program's own workloads if there are any, or else all that are
+  /// offered.
+  std::vector<const Workload*> default_workloads() const { return own_.empty() ? offered_workloads() : own_; }
+  bool has_own_workloads() const { return !own_.empty(); }
 
   /// Empty if this machine or build does not have the variant for that workload and type.
-  std::vector<Way> ways(const Problem& problem, Side side, std::string_view variant) const;
+  std::vector<Implementation> implementations(const Problem& problem, Side side,
+                                              std::string_view variant) const;
+
+  /// Those for which the workload has a kernel: of that variant, or with none of any listed one.
+  std::vector<Type> types_of(const Workload& workload, std::string_view variant = {}) const;
+
+ private:
+  void add(const Module& module, bool is_own);
+  void require_free_names(const Workload& workload) const;
+  void list_variant(Side side, const Variant& variant);
+
+  std::vector<const Workload*> own_;
 };
 
 }  // namespace lanewarp

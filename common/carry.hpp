@@ -9,9 +9,13 @@
 
 namespace lanewarp {
 
-/// The type in which partial sums meet: double for both floating-point types.
-template <class T>
-using Total = std::conditional_t<std::is_integral_v<T>, std::uint32_t, double>;
+template <class T, class Combine>
+inline constexpr bool is_rounded = std::is_floating_point_v<T> && std::is_same_v<Combine, Plus>;
+
+/// The type in which partial results meet: double for both floating-point sums.
+template <class T, class Combine = Plus>
+using Total = std::conditional_t<is_rounded<T, Combine>, double,
+                                 std::conditional_t<std::is_same_v<Combine, Plus>, Wrapping<T>, T>>;
 
 /// Adds `term` to `sum`, and what that addition rounded away to `lost` (Knuth's two-sum).
 template <class V>
@@ -22,18 +26,18 @@ LANEWARP_PORTABLE void add_compensated(V& sum, V& lost, V term) {
   sum = rounded;
 }
 
-/// For f32 a double is wide enough, and integers are exact.
-template <class T>
+/// For an f32 sum a double is wide enough; integers, minima and maxima are exact.
+template <class T, class Combine = Plus>
 struct Carry {
-  Total<T> sum = 0;
+  Total<T, Combine> sum = Combine::template identity<T>;
 
-  LANEWARP_PORTABLE void add(Total<T> term) { sum += term; }
-  LANEWARP_PORTABLE Total<T> total() const { return sum; }
+  LANEWARP_PORTABLE void add(Total<T, Combine> term) { sum = Combine{}(sum, term); }
+  LANEWARP_PORTABLE Total<T, Combine> total() const { return sum; }
 };
 
 /// Nothing wider than f64 is fast, so its carry is compensated.
 template <>
-struct Carry<double> {
+struct Carry<double, Plus> {
   double sum = 0;
   double lost = 0;
 

@@ -36,7 +36,8 @@ inline std::vector<std::string> wrapping_warning(const Problem& problem, std::st
 }
 
 template <class T>
-using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t,
+                                std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint8_t>>;
 
 template <class T>
 bool same_bits(T a, T b) {
@@ -81,7 +82,7 @@ template <class T>
 T awkward_value(std::uint64_t bits) {
   using Limits = std::numeric_limits<T>;
   if constexpr (std::is_integral_v<T>) {
-    return std::array<T, 4>{Limits::min(), Limits::max(), -1, 0}[bits % 4];
+    return std::array<T, 4>{Limits::min(), Limits::max(), static_cast<T>(-1), 0}[bits % 4];
   } else {
     // Arithmetic would quieten this NaN, so it shows a kernel that adds zero instead of leaving it alone.
     const T signalling = Limits::signaling_NaN();

@@ -1,9 +1,25 @@
-common_sources = module_sources['common'] + files(
+common_dependencies = [openmp, fmt, json, hwloc, zlib, icu]
+common_settings = {'include_directories': root, 'dependencies': common_dependencies, 'override_options': unity}
+
+common_library = static_library(
+  'common',
+  module_sources['common'],
+  'arguments.cpp',
   'host/arrays.cpp',
   'host/host.cpp',
   'host/memory.cpp',
   'host/system_files.cpp',
   'host/team.cpp',
+  'loop/interval.cpp',
+  'loop/workload.cpp',
+  'text.cpp',
+  'workload.cpp',
+  'workloads/sums.cpp',
+  kwargs: common_settings,
+)
+
+input_library = static_library(
+  'input',
   'input/binary.cpp',
   'input/bytes.cpp',
   'input/encoding.cpp',
@@ -23,12 +39,5 @@ common_sources = module_sources['common'] + files(
   'input/table/table.cpp',
   'input/user_array.cpp',
   'input/values.cpp',
-  'loop/interval.cpp',
-  'loop/workload.cpp',
-  'text.cpp',
-  'workload.cpp',
-  'workloads/sums.cpp',
+  kwargs: common_settings,
 )
-
-common_dependencies = [openmp, fmt, json, hwloc, zlib, icu]
-common_library = static_library('common', common_sources, include_directories: root, dependencies: common_dependencies)

@@ -8,10 +8,14 @@
 #include <string_view>
 #include <type_traits>
 
+#include "common/ops.hpp"
+
 namespace lanewarp {
 
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+
 /// The SplitMix64 finaliser (Steele, Lea and Flood, 2014).
-constexpr std::uint64_t mix(std::uint64_t bits) {
+LANEWARP_PORTABLE constexpr std::uint64_t mix(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
   bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
   return bits ^ (bits >> 31U);
@@ -20,11 +24,11 @@ constexpr std::uint64_t mix(std::uint64_t bits) {
 class Random {
  public:
   /// Each `purpose` gives an unrelated sequence from the same seed.
-  constexpr Random(std::uint64_t seed, std::string_view purpose) : key_(mix(seed + golden)) {
+  constexpr Random(std::uint64_t seed, std::string_view purpose) : key_(mix(seed + golden_ratio)) {
     for (const char letter : purpose) key_ = mix(key_ + static_cast<unsigned char>(letter));
   }
 
-  constexpr std::uint64_t bits(std::size_t i) const { return mix(key_ + (i * golden)); }
+  constexpr std::uint64_t bits(std::size_t i) const { return mix(key_ + (i * golden_ratio)); }
 
   /// Uniform in [0, bound).
   constexpr std::uint64_t below(std::size_t i, std::uint64_t bound) const {
@@ -45,7 +49,6 @@ class Random {
   }
 
  private:
-  static constexpr std::uint64_t golden = 0x9E3779B97F4A7C15U;
   std::uint64_t key_;
 };
 

@@ -4,18 +4,26 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
+/// The one table of element types. A macro, since each name is also an enumerator and a member of `ByType`.
+#define LANEWARP_TYPES(X) \
+  X(f32, float) X(f64, double) X(i32, std::int32_t) X(i64, std::int64_t) X(u8, std::uint8_t)
+
 namespace lanewarp {
 
-enum class Type : std::uint8_t { f32, f64, i32 };
+#define LANEWARP_ENUMERATOR(name, T) name,
+enum class Type : std::uint8_t { LANEWARP_TYPES(LANEWARP_ENUMERATOR) };
 enum class Side : std::uint8_t { cpu, gpu };
 enum class Cache : std::uint8_t { hot, cold };
 enum class Scope : std::uint8_t { kernel, call, pinned, pageable };
 enum class Transfer : std::uint8_t { copy, pipelined };
 
-constexpr std::array<std::string_view, 3> names(Type) { return {"f32", "f64", "i32"}; }
+#define LANEWARP_SPELLING(name, T) std::string_view(#name),
+constexpr auto names(Type) { return std::array{LANEWARP_TYPES(LANEWARP_SPELLING)}; }
 constexpr std::array<std::string_view, 2> names(Side) { return {"cpu", "gpu"}; }
 constexpr std::array<std::string_view, 2> names(Cache) { return {"hot", "cold"}; }
 constexpr std::array<std::string_view, 4> names(Scope) { return {"kernel", "call", "pinned", "pageable"}; }
@@ -23,41 +31,79 @@ constexpr std::array<std::string_view, 2> names(Transfer) { return {"copy", "pip
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
-  return names(Enum{})[static_cast<std::size_t>(value)];
+  return names(Enum{}).at(static_cast<std::size_t>(value));
+}
+
+/// `name` must be one of the enumeration's.
+template <class Enum>
+constexpr Enum named(std::string_view name) {
+  std::size_t k = 0;
+  while (names(Enum{}).at(k) != name) ++k;
+  return static_cast<Enum>(k);
 }
 
 constexpr bool starts_on_host(Scope scope) { return scope == Scope::pinned || scope == Scope::pageable; }
-constexpr std::size_t size_of(Type type) { return type == Type::f64 ? 8 : 4; }
+
+#define LANEWARP_SIZE(name, T) sizeof(T),
+constexpr std::size_t size_of(Type type) {
+  return std::array{LANEWARP_TYPES(LANEWARP_SIZE)}[static_cast<std::size_t>(type)];
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+
+/// Incomplete for a C++ type that is not in the table, so that using one does not compile.
+template <class T>
+struct ElementType;
+#define LANEWARP_ELEMENT_TYPE(name, T) \
+  template <>                          \
+  struct ElementType<T> : std::integral_constant<Type, Type::name> {};
+LANEWARP_TYPES(LANEWARP_ELEMENT_TYPE)
 
 template <class T>
-inline constexpr Type type_of = std::is_integral_v<T> ? Type::i32 : (sizeof(T) == 4 ? Type::f32 : Type::f64);
+inline constexpr Type type_of = ElementType<std::remove_const_t<T>>::value;
 
 /// Signed, because that is what the CPU's gather instructions take.
 using Index = std::int32_t;
 
-/// Calls `body` with a zero of the C++ type that `type` names.
+/// Calls `body` with a zero of the C++ type that `type` names, which must be one of those listed.
+template <class T, class... Others, class Body>
+decltype(auto) with_one_of(Type type, Body&& body) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (type != type_of<T>) return with_one_of<Others...>(type, body);
+  }
+  if (type != type_of<T>)
+    throw std::logic_error("this code is not written for " + std::string(name_of(type)));
+  return body(T{});
+}
+
+/// For the types that a workload has unless it lists others.
 template <class Body>
 decltype(auto) with_type(Type type, Body&& body) {
-  if (type == Type::f32) return body(float{});
-  if (type == Type::f64) return body(double{});
-  return body(std::int32_t{});
+  return with_one_of<float, double, std::int32_t>(type, body);
+}
+
+#define LANEWARP_AFTER_COMMA(name, T) , T
+template <class Body>
+decltype(auto) with_any_type(Type type, Body&& body) {
+  return with_one_of<float LANEWARP_TYPES(LANEWARP_AFTER_COMMA)>(type, body);
 }
 
 /// One value for each `Type`; a null entry means that the type is not offered.
 template <class Value>
 struct ByType {
-  Value f32{};
-  Value f64{};
-  Value i32{};
+#define LANEWARP_MEMBER(name, T) Value name{};
+  LANEWARP_TYPES(LANEWARP_MEMBER)
 
+#define LANEWARP_MEMBER_ADDRESS(name, T) &name,
   constexpr const Value& operator[](Type type) const {
-    if (type == Type::f32) return f32;
-    return type == Type::f64 ? f64 : i32;
+    return *std::array{LANEWARP_TYPES(LANEWARP_MEMBER_ADDRESS)}[static_cast<std::size_t>(type)];
   }
 };
 
-/// The `ByType` of a function template. A macro, since a template cannot be passed to a function.
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+/// A function template's `ByType` for f32, f64 and i32. A macro, since a template cannot be passed to a
+/// function.
 #define LANEWARP_EACH_TYPE(function) {&function<float>, &function<double>, &function<std::int32_t>}
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace lanewarp

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "modules.hpp"
-
 namespace lanewarp {
 
 const std::string& Problem::axis(std::string_view name) const {
@@ -15,13 +13,14 @@ const std::string& Problem::axis(std::string_view name) const {
   throw std::logic_error(fmt::format("{} has no axis {}", workload->name(), name));
 }
 
-std::size_t Problem::element_bytes(const ArraySpec& array) const {
-  return array.holds_indices ? sizeof(Index) : size_of(type);
+Type Problem::element_type(const ArraySpec& array) const {
+  return array.type.value_or(array.holds_indices ? type_of<Index> : type);
 }
 
-std::size_t Problem::bytes(const ArraySpec& array) const {
-  if (array.extent == Extent::scalar) return element_bytes(array);
-  return element_bytes(array) * (array.extent == Extent::whole ? workload->whole_size(*this) : n);
+std::size_t Problem::length(const ArraySpec& array) const {
+  if (array.extent == Extent::scalar) return 1;
+  if (array.length) return array.length(*this);
+  return array.extent == Extent::whole ? workload->whole_size(*this) : n;
 }
 
 std::size_t Problem::array_bytes() const {
@@ -42,6 +41,26 @@ std::string Problem::name() const {
   return text;
 }
 
+Arguments Problem::arguments() const {
+  Arguments args{.n = n, .parameters = workload->parameters(*this), .parameter = workload->parameter(*this)};
+  for (const ArraySpec& array : workload->arrays()) {
+    args.arrays.push_back({array.role, array.access, element_type(array), length(array)});
+    if (array.extent == Extent::whole && args.whole == 0) args.whole = length(array);
+  }
+  return args;
+}
+
+std::size_t valid_length(const ArraySpec& array, const Arguments& on_host) {
+  const std::size_t length = on_host.length(array.role);
+  if (!array.is_counted()) return length;
+  const std::size_t counter = on_host.position(array.counted_by);
+  const auto count = with_one_of<std::int32_t, std::int64_t>(
+      on_host.arrays[counter].type, [&]<class T>(T) -> std::int64_t { return *on_host.array<T>(counter); });
+  if (static_cast<std::size_t>(count) <= length) return count;
+  throw ArgumentError(
+      fmt::format("{} is {}, but {} has {} elements", array.counted_by, count, array.role, length));
+}
+
 const Axis* Workload::find_axis(std::string_view name) const {
   const auto found = std::ranges::find(definition_.axes, name, &Axis::name);
   return found == definition_.axes.end() ? nullptr : &*found;
@@ -52,19 +71,20 @@ Judge Workload::judge(const Problem& problem, Data data, const Arguments& before
 }
 
 std::size_t Workload::nominal_bytes(const Problem& problem) const {
-  std::size_t each = 0;
+  std::size_t bytes = 0;
   for (const ArraySpec& array : arrays()) {
-    if (array.extent != Extent::scalar)
-      each += problem.element_bytes(array) * (array.access == Access::in_out ? 2 : 1);
+    if (array.extent == Extent::scalar || array.is_counted()) continue;
+    const std::size_t elements = array.extent == Extent::whole ? problem.n : problem.length(array);
+    bytes += elements * problem.element_bytes(array) * (array.access == Access::in_out ? 2 : 1);
   }
-  return each * problem.n;
+  return bytes;
 }
 
 Footprint Workload::footprint(const Problem& problem, const Arguments& /*input*/,
                               std::size_t line_bytes) const {
   Footprint lines;
   for (const ArraySpec& array : arrays()) {
-    if (array.extent == Extent::scalar) continue;
+    if (array.extent == Extent::scalar || array.is_counted()) continue;
     const std::size_t bytes = round_up(problem.bytes(array), line_bytes);
     if (array.is_read()) lines.read_bytes += bytes;
     if (array.is_written()) lines.written_bytes += bytes;
@@ -75,21 +95,10 @@ Footprint Workload::footprint(const Problem& problem, const Arguments& /*input*/
 
 void fill_inputs(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) {
   problem.workload->fill(problem, data, seed, arrays);
-  for (std::size_t k = 0; data == Data::timed && k < problem.workload->arrays().size(); ++k) {
-    const ArraySpec& spec = problem.workload->arrays()[k];
-    if (const UserArray* given = problem.given(spec.role))
-      write_as(spec.holds_indices ? Type::i32 : problem.type, *given, arrays.arrays.at(k));
+  if (data != Data::timed) return;
+  for (const ArrayArgument& array : arrays.arrays) {
+    if (const UserArray* given = problem.given(array.role)) write_as(array.type, *given, array.data);
   }
-}
-
-#define LANEWARP_DECLARE(module) void define_##module(Workloads& workloads);
-LANEWARP_MODULES(LANEWARP_DECLARE)
-
-Workloads built_in_workloads() {
-  Workloads workloads;
-#define LANEWARP_DEFINE(module) define_##module(workloads);
-  LANEWARP_MODULES(LANEWARP_DEFINE)
-  return workloads;
 }
 
 }  // namespace lanewarp

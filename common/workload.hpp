@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,25 +17,34 @@
 
 namespace lanewarp {
 
-enum class Access : std::uint8_t { in, out, in_out };
-
+/// The part of an array that a range of the work needs, which decides how a pipelined transfer moves it.
 enum class Extent : std::uint8_t {
-  streamed,  ///< n elements; a range of the work needs only that range of the array
-  whole,     ///< any element may be needed at any time
-  scalar,    ///< one element
+  streamed,  ///< the range's share of it, and any halo
+  whole,     ///< all: any element may be needed at any time
+  scalar,    ///< its one element
 };
 
-constexpr std::array<std::string_view, 3> names(Access) { return {"in", "out", "in_out"}; }
 constexpr std::array<std::string_view, 3> names(Extent) { return {"streamed", "whole", "scalar"}; }
 
+struct Problem;
+
 struct ArraySpec {
+  using Elements = std::function<std::size_t(const Problem&)>;
+
   std::string_view role;
   Access access = Access::in;
   Extent extent = Extent::streamed;
-  bool holds_indices = false;
+  bool holds_indices = false;  ///< into the first array that is needed whole
+  std::optional<Type> type{};  ///< by default `Index` for indices, and otherwise the problem's
+  Elements length{};           ///< by default n if it is streamed, and 1 if a scalar
+  Elements halo{};             ///< how far a range reaches past each end of its share
+  /// The role of a scalar output that says how many elements at its start are valid. Only those are
+  /// downloaded, and only those enter the checksum and the byte counts.
+  std::string_view counted_by{};
 
   bool is_read() const { return access != Access::out; }
   bool is_written() const { return access != Access::in; }
+  bool is_counted() const { return !counted_by.empty(); }
 };
 
 /// A property of a workload's input that can be varied. `--NAME` and `--axis NAME=` reach it.
@@ -60,11 +70,20 @@ struct Problem {
 
   const std::string& axis(std::string_view name) const;
   const UserArray* given(std::string_view role) const { return source ? source->find(role) : nullptr; }
-  std::size_t element_bytes(const ArraySpec& array) const;
-  std::size_t bytes(const ArraySpec& array) const;
+  Type element_type(const ArraySpec& array) const;
+  std::size_t element_bytes(const ArraySpec& array) const { return size_of(element_type(array)); }
+  std::size_t length(const ArraySpec& array) const;
+  std::size_t bytes(const ArraySpec& array) const { return length(array) * element_bytes(array); }
   std::size_t array_bytes() const;  ///< of all arrays
   std::string name() const;         ///< `TYPE/n:N` and the workload's axes
+
+  /// Lengths, types and parameters, with no memory behind the arrays yet.
+  Arguments arguments() const;
 };
+
+/// How many elements of an array are valid after a call: all, unless it is counted. Throws ArgumentError for
+/// a count past its length.
+std::size_t valid_length(const ArraySpec& array, const Arguments& on_host);
 
 enum class Data : std::uint8_t {
   revealing,  ///< made to expose a wrong kernel: sums that are exact, NaN, signed zeros
@@ -113,6 +132,11 @@ class Workload {
   bool is_loop() const { return !definition_.loop_file.empty(); }
   const Axis* find_axis(std::string_view name) const;
 
+  /// What kernels get by `Arguments::value`, each in its own type.
+  virtual Parameters parameters(const Problem& /*problem*/) const { return {}; }
+
+  /// Shorthands for a workload with one table and one number: the default length of an array that is needed
+  /// whole, and `Arguments::parameter`.
   virtual std::size_t whole_size(const Problem& /*problem*/) const { return 0; }
   virtual double parameter(const Problem& /*problem*/) const { return 0; }
 
@@ -127,7 +151,8 @@ class Workload {
   virtual Judge judge(const Problem& problem, Data data, const Arguments& before) const;
   virtual std::size_t judge_bytes(const Problem& /*problem*/) const { return 0; }
 
-  /// What GB/s is made from. Unless overridden, n elements of each array but the scalars, twice if in-out.
+  /// What GB/s is made from. Unless overridden, all of each streamed array and n elements of each that is
+  /// needed whole, twice if in-out. Like `footprint` it leaves out counted outputs, which the harness adds.
   virtual std::size_t nominal_bytes(const Problem& problem) const;
 
   /// The arithmetic of one call, with an fma as two; 0 where it is too little to matter.
@@ -154,8 +179,5 @@ class Workload {
 void fill_inputs(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays);
 
 using Workloads = std::vector<std::unique_ptr<const Workload>>;
-
-/// Those of the list in meson.build.
-Workloads built_in_workloads();
 
 }  // namespace lanewarp

@@ -4,18 +4,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "modules.hpp"
-
 namespace lanewarp::cpu {
-
-#define LANEWARP_DECLARE(module) void offer_##module(Kernels& kernels);
-#define LANEWARP_OFFER(module) offer_##module(kernels);
-#define LANEWARP_INSTRUCTION_SET(isa)                                              \
-  namespace isa {                                                                  \
-  LANEWARP_CPU_MODULES(LANEWARP_DECLARE)                                           \
-  static void offer_all(Kernels& kernels) { LANEWARP_CPU_MODULES(LANEWARP_OFFER) } \
-  }
-LANEWARP_INSTRUCTION_SETS(LANEWARP_INSTRUCTION_SET)
 
 #ifdef __x86_64__
 namespace {
@@ -32,40 +21,30 @@ std::string_view first_missing(std::initializer_list<std::pair<std::string_view,
 
 std::vector<InstructionSet> instruction_sets() {
   return {
-      {"scalar", "", scalar::offer_all},
-      {"sse2", "", sse2::offer_all},
-      {"sse4.2", first_missing({LANEWARP_NEEDS("sse4.2"), LANEWARP_NEEDS("popcnt")}), sse4_2::offer_all},
-      {"avx", first_missing({LANEWARP_NEEDS("avx")}), avx::offer_all},
-      {"avx2", first_missing({LANEWARP_NEEDS("avx2"), LANEWARP_NEEDS("fma")}), avx2::offer_all},
+      {"scalar", ""},
+      {"sse2", ""},
+      {"sse4.2", first_missing({LANEWARP_NEEDS("sse4.2"), LANEWARP_NEEDS("popcnt")})},
+      {"avx", first_missing({LANEWARP_NEEDS("avx")})},
+      {"avx2", first_missing({LANEWARP_NEEDS("avx2"), LANEWARP_NEEDS("fma")})},
       {"avx512",
        first_missing({LANEWARP_NEEDS("avx512f"), LANEWARP_NEEDS("avx512cd"), LANEWARP_NEEDS("avx512dq"),
-                      LANEWARP_NEEDS("avx512bw"), LANEWARP_NEEDS("avx512vl")}),
-       avx512::offer_all},
+                      LANEWARP_NEEDS("avx512bw"), LANEWARP_NEEDS("avx512vl")})},
   };
 }
 #else
-std::vector<InstructionSet> instruction_sets() {
-  return {{"scalar", "", scalar::offer_all}, {"neon", "", neon::offer_all}};
-}
+std::vector<InstructionSet> instruction_sets() { return {{"scalar", ""}, {"neon", ""}}; }
 #endif
 
 void offer(Kernels& kernels, const Kernel& kernel) {
   const auto same = std::ranges::find_if(kernels, [&](const Kernel& other) {
-    return other.workload == kernel.workload && other.variant == kernel.variant && other.way == kernel.way;
+    return other.workload == kernel.workload && other.variant.name == kernel.variant.name &&
+           other.implementation == kernel.implementation;
   });
   if (same == kernels.end()) {
     kernels.push_back(kernel);
   } else {
     *same = kernel;
   }
-}
-
-Kernels kernels() {
-  Kernels all;
-  for (const InstructionSet& set : instruction_sets()) {
-    if (set.missing_feature.empty()) set.offer_kernels(all);
-  }
-  return all;
 }
 
 Context context_for(const Host& host, int threads) {
@@ -76,7 +55,7 @@ Context context_for(const Host& host, int threads) {
     const auto cores_on_one = static_cast<std::size_t>(std::max(1, host.cores / cache.instances));
     return cache.bytes * std::min<std::size_t>(cache.instances, ceil_div(threads, cores_on_one));
   };
-  // A last cache this large is spread over a server's mesh. On one of 300 MiB, streaming stores to memory
+  // A last cache this large is spread over a server's mesh. On one of 300 MiB, non-temporal stores to memory
   // were as fast or up to twice as fast as ordinary ones from just past the cores' own caches on.
   constexpr std::size_t vast_bytes = std::size_t{100} << 20U;
   std::size_t beyond = last.bytes > vast_bytes ? reached(near) / 4 : reached(last);

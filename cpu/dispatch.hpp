@@ -7,19 +7,24 @@
 #include "common/host/host.hpp"
 #include "cpu/kernel.hpp"
 
+/// `X(set, argument)` for each set's namespace, narrowest first. cpu/meson.build has their flags.
+#ifdef __x86_64__
+#define LANEWARP_INSTRUCTION_SETS(X, argument) \
+  X(scalar, argument)                          \
+  X(sse2, argument) X(sse4_2, argument) X(avx, argument) X(avx2, argument) X(avx512, argument)
+#else
+#define LANEWARP_INSTRUCTION_SETS(X, argument) X(scalar, argument) X(neon, argument)
+#endif
+
 namespace lanewarp::cpu {
 
 struct InstructionSet {
   std::string_view name;
   std::string_view missing_feature;  ///< the first that this CPU lacks; empty if it runs the set
-  void (*offer_kernels)(Kernels&);
 };
 
-/// Narrowest first, starting with `scalar`.
+/// In the same order.
 std::vector<InstructionSet> instruction_sets();
-
-/// Every kernel that this CPU runs.
-Kernels kernels();
 
 Context context_for(const Host& host, int threads);
 

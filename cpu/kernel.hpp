@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/arguments.hpp"
-#include "common/types.hpp"
+#include "common/kernel.hpp"
 
 namespace lanewarp::cpu {
 
@@ -19,21 +18,21 @@ struct Context {
   void* scratch = nullptr;           ///< aligned to a cache line, with its pages in place
 };
 
-using Function = void (*)(const Arguments&, const Context&);
-using ScratchSize = std::size_t (*)(const Arguments&, const Context&);
+using Function = ViewFunction<void, Context>;
+using ScratchSize = ViewFunction<std::size_t, Context>;
 
 struct Kernel {
   std::string_view workload;
-  std::string_view variant;
+  Variant variant;
   ByType<Function> run;
-  std::string_view way = {};  ///< where a variant can be written in several ways, the fastest is timed
+  std::string_view implementation = {};  ///< where a variant has several, the fastest is timed
   ByType<ScratchSize> scratch{};
 };
 
 using Kernels = std::vector<Kernel>;
 
 /// Adds `kernel`, in place of any of the same name. Instruction sets make their offers from the narrowest up,
-/// so `auto` and the probes end as the widest that the machine runs.
+/// so `auto`, `simple` and the probes end as the widest that the machine runs.
 void offer(Kernels& kernels, const Kernel& kernel);
 
 }  // namespace lanewarp::cpu

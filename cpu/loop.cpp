@@ -1,4 +1,4 @@
-// The CPU's variants of a user's loop. The build compiles this for each loop and each instruction set.
+// The CPU's variants of the loops that LANEWARP_LOOP_HEADER lists, compiled for each instruction set.
 #include <limits>
 #include <numbers>
 
@@ -49,76 +49,67 @@ struct lanewarp::loop::SquareRoot<xsimd::batch<float, Arch>> {
 namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
-using Own = ::Loop;
-using Element = loop::Element<Own>;
-
-template <class T, class... In>
+template <class Element, class T, class... In>
 void plain_map(Element element, Range slice, T* out, const In*... in) {
 #pragma omp simd if (vectorised)
   for (std::size_t i = slice.begin; i < slice.end; ++i) out[i] = element(in[i]...);
 }
 
-template <class T, class... In>
-Wrapping<T> plain_map_sum(Element element, Range slice, const In*... in) {
-  Wrapping<T> sum = 0;
-  if constexpr (vectorised) {
-#pragma omp simd reduction(+ : sum)
-    for (std::size_t i = slice.begin; i < slice.end; ++i) sum += element(in[i]...);
-  } else {
-    for (std::size_t i = slice.begin; i < slice.end; ++i) sum += element(in[i]...);
-  }
-  return sum;
-}
-
-template <class T>
-void plain(const Arguments& args, const Context& context) {
-  loop::with_arrays<Own, T>(args, [&](Element element, T* out, const auto*... in) {
-    if constexpr (loop::is_sum<Own>) {
-      *out = static_cast<T>(combine_slices<Wrapping<T>>(
-          context, args.n, [=](Range slice) { return plain_map_sum<T>(element, slice, in...); }));
+template <class L, class T>
+void plain(const loop::View<L, T>& a, const Context& context) {
+  a.with_inputs([&, element = a.element, out = a.out](const auto*... in) {
+    if constexpr (loop::is_sum<L>) {
+      *out = combine_slices<Wrapping<T>>(context, a.n,
+                                         [=](Range slice) { return plain_sum<T>(element, slice, in...); });
     } else {
-      for_slices(context, args.n, [=](Range slice) { plain_map(element, slice, out, in...); });
+      for_slices(context, a.n, [=](Range slice) { plain_map(element, slice, out, in...); });
     }
   });
 }
 
 /// The same operation, which the skeletons may also hand several vectors at once.
-struct InterleavedElement : Element {
+template <class L>
+struct InterleavedElement : loop::Element<L> {
   static constexpr bool is_interleaved = true;
   template <class T, class... Rest>
   [[gnu::flatten]] Several<T> on_several(const Several<T>& first, const Rest&... rest) const {
     using Values = loop::Value<Batch<T>, interleaved_vectors>;
     const auto wrapped = [](const Several<T>& parts) { return Values::of([&](int k) { return parts[k]; }); };
-    return std::to_array(loop::evaluate<Own>(parameter, wrapped(first), wrapped(rest)...).at);
+    return std::to_array(loop::evaluate<L>(this->parameter, wrapped(first), wrapped(rest)...).at);
   }
 };
 
 /// A core overlaps short loops' vectors by itself, and interleaving would only cost them registers.
 constexpr std::size_t least_interleaved_operations = 12;
 
-template <class T>
-void tuned(const Arguments& args, const Context& context) {
-  loop::with_arrays<Own, T>(args, [&](Element element, T* out, const auto*... in) {
+template <class L, class T>
+void tuned(const loop::View<L, T>& a, const Context& context) {
+  a.with_inputs([&](const auto*... in) {
     const auto run = [&](auto op) {
-      if constexpr (loop::is_sum<Own>) {
-        *out = map_reduce<T>(context, args.n, op, in...);
+      if constexpr (loop::is_sum<L>) {
+        *a.out = map_reduce<T, Plus>(context, a.n, op, in...);
       } else {
-        map(context, args.n, op, out, in...);
+        map(context, a.n, op, a.out, in...);
       }
     };
-    loop::arithmetic_of<Own>(element.parameter).operations < least_interleaved_operations
-        ? run(element)
-        : run(InterleavedElement{element});
+    loop::arithmetic_of<L>(a.element.parameter).operations < least_interleaved_operations
+        ? run(a.element)
+        : run(InterleavedElement<L>{a.element});
   });
+}
+
+template <class L>
+void offer_loop(Kernels& kernels, const char* name) {
+  offer(kernels, {name, plain_name, loop::by_type<L, Function>([]<class T>(T) { return &plain<L, T>; })});
+  if constexpr (vectorised)
+    offer(kernels, {name, isa_name, loop::by_type<L, Function>([]<class T>(T) { return &tuned<L, T>; })});
 }
 
 }  // namespace
 
 void LANEWARP_JOIN(offer_, LANEWARP_LOOP)(Kernels& kernels) {
-  offer(kernels, {LANEWARP_LOOP_NAME, vectorised ? "auto" : "scalar",
-                  loop::by_type<Own>([]<class T>(T) { return &plain<T>; })});
-  if constexpr (vectorised)
-    offer(kernels, {LANEWARP_LOOP_NAME, isa_name, loop::by_type<Own>([]<class T>(T) { return &tuned<T>; })});
+#define LANEWARP_OFFER(L, name, file, sha256) offer_loop<::L>(kernels, name);
+  LANEWARP_LOOPS(LANEWARP_OFFER)
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -1,4 +1,4 @@
-# Namespace: [variant name, flags], narrowest first.
+# Namespace: [variant name, flags], narrowest first, as in dispatch.hpp.
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets = {
     'scalar': ['scalar', ['-fno-tree-vectorize']],
@@ -22,22 +22,19 @@ kernel_flags = cpp.get_supported_arguments('-falign-loops=64')
 
 # The linker keeps the first copy of an inline function that it meets. These libraries are linked last and in
 # this order, so that copy never needs more of the CPU than one of its callers does.
-isa_namespaces = [] # in this order, which keys() would lose
 kernel_arguments = {}
-kernel_libraries = {}
+kernel_libraries = []
 foreach namespace, set : instruction_sets
-  names = ['-DLANEWARP_ISA=' + namespace, '-DLANEWARP_ISA_NAME="@0@"'.format(set[0])]
-  isa_namespaces += namespace
+  names = ['-DLANEWARP_ISA=' + namespace, '-DLANEWARP_ISA_SPELLING=' + set[0]]
   kernel_arguments += {namespace: names + set[1] + kernel_flags}
-  kernel_libraries += {
-    namespace: static_library(
-      'cpu_' + namespace,
-      module_sources['cpu'],
-      cpp_args: kernel_arguments[namespace],
-      include_directories: root,
-      dependencies: [openmp, xsimd],
-    ),
-  }
+  kernel_libraries += static_library(
+    'cpu_' + namespace,
+    module_sources['cpu'],
+    cpp_args: kernel_arguments[namespace],
+    override_options: unity,
+    include_directories: root,
+    dependencies: [openmp, xsimd],
+  )
 endforeach
 
-cpu_library = static_library('cpu', 'dispatch.cpp', 'flush.cpp', include_directories: root, dependencies: openmp)
+cpu_sources = files('dispatch.cpp', 'flush.cpp')

@@ -13,7 +13,7 @@
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 
-/// Slices meet at multiples of this, so that two threads do not write to one line.
+/// Slices meet at multiples of this, so that there is no false sharing.
 inline constexpr std::size_t slice_granule = 64;
 
 inline Range slice_of(Range whole, int thread, int threads) {
@@ -23,6 +23,9 @@ inline Range slice_of(Range whole, int thread, int threads) {
   };
   return {boundary(thread), boundary(thread + 1)};
 }
+
+/// In a parallel region: the calling thread's slice of [0, n).
+inline Range my_slice(std::size_t n) { return slice_of({0, n}, omp_get_thread_num(), omp_get_num_threads()); }
 
 /// One thread's result, on a line of its own.
 template <class T>
@@ -57,21 +60,22 @@ Result combine_slices(const Context& context, std::size_t n, Body body, Combine 
 
 /// A scan needs each slice twice: `sum(slice)`, and when all sums are known `scan(slice, all before it)`. So
 /// the array is taken in rounds, small enough that the second pass finds its slice in the core's own cache.
-template <class T, class Sum, class Scan>
+template <class T, class Combine = Plus, class Sum, class Scan>
 void scan_slices(const Context& context, std::size_t n, Sum sum, Scan scan) {
+  using Sums = Total<T, Combine>;
   const int threads = context.threads;
-  if (threads == 1) return scan(Range{0, n}, Total<T>{0});
+  if (threads == 1) return scan(Range{0, n}, Sums{Combine::template identity<T>});
   const std::size_t round = round_up(context.core_cache_bytes / 4 / sizeof(T), slice_granule) * threads;
-  std::array<Partials<Total<T>>, 2> partials;  // rounds alternate between them, which saves a second barrier
+  std::array<Partials<Sums>, 2> partials;  // rounds alternate between them, which saves a second barrier
 #pragma omp parallel num_threads(threads) firstprivate(sum, scan)
   {
     const int thread = omp_get_thread_num();
-    Carry<T> carry;
+    Carry<T, Combine> carry;
     for (std::size_t begin = 0, parity = 0; begin < n; begin += round, parity ^= 1U) {
       const Range slice = slice_of({begin, std::min(n, begin + round)}, thread, threads);
       partials[parity][thread].value = sum(slice);
 #pragma omp barrier
-      Total<T> before = 0;
+      Sums before = 0;
       for (int other = 0; other < threads; ++other) {
         if (other == thread) before = carry.total();
         carry.add(partials[parity][other].value);

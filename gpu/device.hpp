@@ -21,7 +21,7 @@ struct Device {
   std::size_t l2_bytes = 0;
   std::size_t memory_bytes = 0;
   double clock_hz = 0;
-  double pin_rate = 0;  ///< bytes a second, from the memory's clock and width
+  double peak_bandwidth = 0;  ///< bytes a second, from the memory's clock and bus width
   bool drives_display = false;
   std::string driver{};
   std::string driver_cuda{};  ///< the newest CUDA version that the driver runs

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -30,23 +31,27 @@ struct Call {
 };
 
 /// One problem's arrays in device memory, between guard zones.
-class Residence {
+class DeviceArrays {
  public:
-  Residence() = default;
-  Residence(const Residence&) = delete;
-  Residence& operator=(const Residence&) = delete;
-  virtual ~Residence() = default;
+  DeviceArrays() = default;
+  DeviceArrays(const DeviceArrays&) = delete;
+  DeviceArrays& operator=(const DeviceArrays&) = delete;
+  virtual ~DeviceArrays() = default;
 
   /// With more than one thread, the team as it stands stages the copy, which is quicker from pageable memory.
   virtual void upload(std::size_t array, const HostBuffer& from, int threads) = 0;
   virtual void download(std::size_t array, HostBuffer& to, int threads) = 0;
   virtual void poison(std::size_t array) = 0;
+  virtual std::uint64_t hash(std::size_t array) = 0;
 
   /// Whether the guard zones of every array and scratch are whole. Mends those that are not.
   virtual bool check_guards() = 0;
 
-  /// Runs one call to its end and returns its seconds, by the clock of its scope.
-  virtual double run(const Call& call) = 0;
+  /// A function that runs one such call to its end. Its scratch is allocated here.
+  virtual std::function<void()> bind(const Call& call) = 0;
+
+  /// Of the latest call in the `kernel` scope, by the device's events.
+  virtual double kernel_seconds() const = 0;
 };
 
 class Gpu {
@@ -61,13 +66,16 @@ class Gpu {
   /// What may be allocated now. On a card that drives a display, a fifth of the memory is left alone.
   virtual std::size_t available_bytes() const = 0;
 
-  virtual std::unique_ptr<Residence> place(const Problem& problem) = 0;
+  virtual std::unique_ptr<DeviceArrays> allocate(const Problem& problem) = 0;
 
   /// Keeps `bytes` pinned for as long as the result lives. Null if the system refuses.
   virtual std::shared_ptr<void> pin(std::span<std::byte> bytes) = 0;
 
   /// Leaves the L2 cache full of clean lines of another buffer.
   virtual void flush() = 0;
+
+  /// What a sample records beside its time. It takes microseconds.
+  virtual Counters conditions() const = 0;
 
   /// Loads the device for a moment, then looks for a low clock and for other processes.
   virtual std::vector<std::string> warnings() = 0;

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/arguments.hpp"
-#include "common/types.hpp"
+#include "common/kernel.hpp"
 #include "gpu/runtime/geometry.hpp"
 
 struct CUstream_st;
@@ -26,30 +25,31 @@ struct Launch {
   Geometry wanted{};
 };
 
-/// What a probe of the link needs, as it does its own copying.
-struct LinkLaunch {
+/// What a PCIe probe needs, as it does its own copying.
+struct PcieLaunch {
   const Arguments& host;
-  CUstream_st* up;
-  CUstream_st* down;
-  bool checking;  ///< then it also brings the evidence to the host's output
+  CUstream_st* up;    ///< host to device
+  CUstream_st* down;  ///< device to host
+  bool checking;      ///< then it also brings the evidence to the host's output
 };
 
-using Function = void (*)(const Arguments&, const Launch&);
-using ScratchSize = std::size_t (*)(const Arguments&, const Device&);
+using Function = ViewFunction<void, Launch>;
+using ScratchSize = ViewFunction<std::size_t, Device>;
 
 struct Kernel {
   std::string_view workload;
-  std::string_view variant;
+  Variant variant;
   ByType<Function> run;
   Takes takes = Takes::nothing;
   ByType<ScratchSize> scratch{};
-  std::string_view way = {};  ///< where a variant can be written in several ways, the fastest is timed
-  /// It stores a scalar result rather than adding to it atomically, so the result may lie in host memory.
+  std::string_view implementation = {};  ///< where a variant has several, the fastest is timed
+  /// It stores a scalar result rather than adding to it atomically, so the result may lie in mapped host
+  /// memory.
   bool stores_result = false;
-  void (*link)(const Arguments&, const LinkLaunch&) = nullptr;  ///< in place of `run` and all transfers
+  ViewFunction<void, PcieLaunch> pcie{};  ///< in place of `run` and all transfers
 
   std::size_t scratch_bytes(Type type, const Arguments& args, const Device& device) const {
-    return scratch[type] != nullptr ? scratch[type](args, device) : 0;
+    return scratch[type] ? scratch[type](args, device) : 0;
   }
 };
 
@@ -67,8 +67,5 @@ struct Catalog {
 
   void offer(const Kernel& kernel) { kernels.push_back(kernel); }
 };
-
-/// Empty in a build without CUDA. Needs no device.
-Catalog catalog();
 
 }  // namespace lanewarp::gpu

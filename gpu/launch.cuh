@@ -16,8 +16,8 @@ struct Configuration {
 
 template <class... Parameters, class... Args>
 void launch(void (*kernel)(Parameters...), Configuration config, Args... args) {
-  constexpr std::size_t unasked_shared_bytes = std::size_t{32} << 10U;  // 48 KiB, less room for static arrays
-  if (config.shared_bytes > unasked_shared_bytes) {
+  constexpr std::size_t opt_in_bytes = std::size_t{32} << 10U;  // 48 KiB, less room for static arrays
+  if (config.shared_bytes > opt_in_bytes) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(config.shared_bytes)),
           "asking for shared memory");
@@ -54,11 +54,11 @@ __device__ inline long long cycles_now() {
   return cycles;
 }
 
-/// Every wait on the device has a way out, so that a fault cannot hang the card.
-class Patience {
+/// Every spin-wait on the device has a timeout, so that a fault cannot hang the card.
+class Timeout {
  public:
-  __device__ explicit Patience(long long cycles) : end_(cycles_now() + cycles) {}
-  __device__ bool is_spent() const { return cycles_now() > end_; }
+  __device__ explicit Timeout(long long cycles) : end_(cycles_now() + cycles) {}
+  __device__ bool has_passed() const { return cycles_now() > end_; }
 
  private:
   long long end_;

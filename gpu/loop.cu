@@ -1,7 +1,8 @@
-// The GPU's variants of a user's loop. The build compiles this for each loop.
+// The GPU's variants of the loops that LANEWARP_LOOP_HEADER lists.
 #include <thrust/iterator/counting_iterator.h>
 
 #include "common/loop/call.hpp"
+#include "gpu/primitives/map.cuh"
 #include "gpu/primitives/map_reduce.cuh"
 #include "gpu/primitives/vendor_sum.cuh"
 #include LANEWARP_LOOP_HEADER
@@ -9,34 +10,29 @@
 namespace lanewarp::gpu {
 namespace {
 
-using Own = ::Loop;
-using Element = loop::Element<Own>;
-
 /// That of `cond_add`, whose smaller blocks leave a long operation more registers than `add`'s.
-using Tuning = MapTuning<256, 1>;
+using Shape = TileShape<256, 1>;
 
-template <class T>
-void tuned(const Arguments& args, const Launch& on) {
-  loop::with_arrays<Own, T>(args, [&](Element element, T* out, const auto*... in) {
-    if constexpr (loop::is_sum<Own>) {
-      tuned_sum(on, element, out, in...);
+template <class L, class T>
+void tuned(const loop::View<L, T>& a, const Launch& on) {
+  a.with_inputs([&](const auto*... in) {
+    if constexpr (loop::is_sum<L>) {
+      map_reduce<Plus>(on, a.element, a.out, in...);
     } else {
-      map<Tuning>(on, element, out, in...);
+      map<Shape>(on, a.element, a.out, in...);
     }
   });
 }
 
-template <class T>
-void strided(const Arguments& args, const Launch& on) {
-  loop::with_arrays<Own, T>(args, [&](Element element, T* out, const auto*... in) {
-    map_at_any_geometry(on, element, out, in...);
-  });
+template <class L, class T>
+void strided(const loop::View<L, T>& a, const Launch& on) {
+  a.with_inputs([&](const auto*... in) { map_at_any_geometry(on, a.element, a.out, in...); });
 }
 
 /// Term `i` of the sum, for CUB.
-template <class T, std::size_t... K>
+template <class L, class T, std::size_t... K>
 struct Term {
-  Element element;
+  loop::Element<L> element;
   const T* in[sizeof...(K)];  // NOLINT(*-avoid-c-arrays)
 
   template <class Count>
@@ -45,11 +41,11 @@ struct Term {
   }
 };
 
-template <class T, std::size_t... K>
-cudaError_t cub_sum(void* scratch, std::size_t& bytes, const Arguments& args, Range range, T* sum,
+template <class L, class T, std::size_t... K>
+cudaError_t cub_sum(void* scratch, std::size_t& bytes, const loop::View<L, T>& a, Range range, T* sum,
                     cudaStream_t stream, std::index_sequence<K...> /*inputs*/) {
   using W = Wrapping<T>;
-  const Term<T, K...> term{{static_cast<int>(args.parameter)}, {(args.array<const T>(K) + range.begin)...}};
+  const Term<L, T, K...> term{a.element, {(a.in[K] + range.begin)...}};
   return with_narrowest(range.size(), [&](auto count) {
     return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0),
                                               reinterpret_cast<W*>(sum), count, ::cuda::std::plus<>{}, term,
@@ -57,42 +53,40 @@ cudaError_t cub_sum(void* scratch, std::size_t& bytes, const Arguments& args, Ra
   });
 }
 
-using Inputs = std::make_index_sequence<loop::input_count<Own>>;
-
-template <class T>
-void vendor(const Arguments& args, const Launch& on) {
-  loop::with_arrays<Own, T>(args, [&](Element element, T* out, const auto*... in) {
-    if constexpr (loop::is_sum<Own>) {
-      continue_sum(on, out, [&](void* scratch, std::size_t bytes, T* sum) {
-        return cub_sum(scratch, bytes, args, on.range, sum, on.stream, Inputs{});
-      });
-    } else {
-      cub_transform(on, element, out, in...);
-    }
-  });
-}
-
-template <class T>
-std::size_t vendor_scratch(const Arguments& args, const Device& /*device*/) {
-  return continued_sum_bytes([&](std::size_t& bytes) {
-    return cub_sum<T>(nullptr, bytes, args, {0, args.n}, nullptr, nullptr, Inputs{});
-  });
-}
-
-/// A template, so that the branch that is not taken is not compiled.
 template <class L>
-void offer_variants(Catalog& catalog) {
-  Kernel ours{LANEWARP_LOOP_NAME, "tuned", loop::by_type<L>([]<class T>(T) { return &tuned<T>; })};
-  Kernel peer{LANEWARP_LOOP_NAME, "vendor", loop::by_type<L>([]<class T>(T) { return &vendor<T>; })};
+using Inputs = std::make_index_sequence<loop::input_count<L>>;
+
+template <class L, class T>
+void vendor(const loop::View<L, T>& a, const Launch& on) {
   if constexpr (loop::is_sum<L>) {
-    ours.scratch = loop::by_type<L>([]<class T>(T) { return &tuned_sum_scratch<T>; });
-    peer.scratch = loop::by_type<L>([]<class T>(T) { return &vendor_scratch<T>; });
-    ours.stores_result = peer.stores_result = true;
-    peer.way = "cub::DeviceReduce";
+    continue_sum(on, a.out, [&](void* scratch, std::size_t bytes, T* sum) {
+      return cub_sum(scratch, bytes, a, on.range, sum, on.stream, Inputs<L>{});
+    });
   } else {
-    catalog.offer({LANEWARP_LOOP_NAME, "strided", loop::by_type<L>([]<class T>(T) { return &strided<T>; }),
+    a.with_inputs([&](const auto*... in) { cub_transform(on, a.element, a.out, in...); });
+  }
+}
+
+template <class L, class T>
+std::size_t vendor_scratch(const loop::View<L, T>& a, const Device& /*device*/) {
+  return continued_sum_bytes([&](std::size_t& bytes) {
+    return cub_sum<L, T>(nullptr, bytes, a, {0, a.n}, nullptr, nullptr, Inputs<L>{});
+  });
+}
+
+template <class L>
+void offer_loop(Catalog& catalog, const char* name) {
+  Kernel ours{name, "tuned", loop::by_type<L, Function>([]<class T>(T) { return &tuned<L, T>; })};
+  Kernel peer{name, "vendor", loop::by_type<L, Function>([]<class T>(T) { return &vendor<L, T>; })};
+  if constexpr (loop::is_sum<L>) {
+    ours.scratch = loop::by_type<L, ScratchSize>([]<class T>(T) { return &map_reduce_scratch<T>; });
+    peer.scratch = loop::by_type<L, ScratchSize>([]<class T>(T) { return &vendor_scratch<L, T>; });
+    ours.stores_result = peer.stores_result = true;
+    peer.implementation = "cub::DeviceReduce";
+  } else {
+    catalog.offer({name, "strided", loop::by_type<L, Function>([]<class T>(T) { return &strided<L, T>; }),
                    Takes::any_block_and_grid});
-    peer.way = "cub::DeviceTransform";
+    peer.implementation = "cub::DeviceTransform";
   }
   catalog.offer(ours);
   catalog.offer(peer);
@@ -100,6 +94,9 @@ void offer_variants(Catalog& catalog) {
 
 }  // namespace
 
-void LANEWARP_JOIN(offer_, LANEWARP_LOOP)(Catalog& catalog) { offer_variants<Own>(catalog); }
+void LANEWARP_JOIN(offer_, LANEWARP_LOOP)(Catalog& catalog) {
+#define LANEWARP_OFFER(L, name, file, sha256) offer_loop<::L>(catalog, name);
+  LANEWARP_LOOPS(LANEWARP_OFFER)
+}
 
 }  // namespace lanewarp::gpu

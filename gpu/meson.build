@@ -1,4 +1,4 @@
-gpu_sources = files('runtime/geometry.cpp', 'runtime/steps.cpp', 'workloads/gather/plan.cpp')
+gpu_planning = files('runtime/geometry.cpp', 'runtime/steps.cpp', 'workloads/gather/plan.cpp')
 gpu_dependencies = [openmp, fmt]
 gpu_archs = []
 cuda_flags = []
@@ -32,26 +32,28 @@ if with_cuda
   endforeach
   cuda_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
 
+  # Only NVML's header is needed. conda has it in a folder of its own, and a toolkit may lack it.
+  nvml = dependency('nvidia-ml-12.9', required: false, include_type: 'system').partial_dependency(compile_args: true)
   gpu_dependencies += [dependency('cuda', version: '>=12.8', modules: ['cudart_static']), dependency('dl')]
-  gpu_sources += module_sources['gpu'] + files(
-    'runtime/catalog.cu',
-    'runtime/flush.cu',
-    'runtime/handles.cpp',
-    'runtime/nvml.cpp',
-    'runtime/open.cpp',
-    'runtime/pipeline.cpp',
-    'runtime/scopes.cpp',
-    'runtime/stopwatch.cu',
-  )
+  cuda_arguments = cuda_flags + ['-std=c++20', '-Xcompiler=-Wno-missing-field-initializers']
+  gpu_settings = {'cuda_args': cuda_arguments, 'include_directories': root}
+  gpu_libraries = [
+    static_library('gpu', module_sources['gpu'], dependencies: gpu_dependencies, kwargs: gpu_settings),
+    static_library(
+      'gpu_runtime',
+      'runtime/device_hash.cu',
+      'runtime/flush.cu',
+      'runtime/handles.cpp',
+      'runtime/nvml.cpp',
+      'runtime/open.cu',
+      'runtime/pipeline.cpp',
+      'runtime/scopes.cpp',
+      'runtime/stopwatch.cu',
+      dependencies: gpu_dependencies + nvml,
+      override_options: unity,
+      kwargs: gpu_settings,
+    ),
+  ]
 else
-  gpu_sources += files('runtime/absent.cpp')
+  gpu_libraries = [static_library('gpu_absent', 'runtime/absent.cpp', include_directories: root)]
 endif
-
-cuda_arguments = cuda_flags + ['-std=c++20', '-Xcompiler=-Wno-missing-field-initializers']
-gpu_library = static_library(
-  'gpu',
-  gpu_sources,
-  cuda_args: cuda_arguments,
-  include_directories: root,
-  dependencies: gpu_dependencies,
-)

@@ -1,47 +1,60 @@
-# Users' loops. Each is compiled as the built-in workloads are: once for its check, once for each instruction set, and
-# once for the GPU. `own` is the one of ./run try, which writes own.staged here.
-examples = ['plus_four', 'dot', 'polynomial']
-loops = {'own': ''}
-foreach name : ['vocabulary', 'power_sum']
-  loops += {name: 'tests/loops' / name + '.hpp'}
-endforeach
-foreach name : examples
-  loops += {name: 'examples' / name + '.hpp'}
+# Modules beside the built-in ones, compiled as those are: once for the workload, once for each instruction set, and
+# once for the GPU. Users' loops are a module whose three files are common/loop.cpp, cpu/loop.cpp and gpu/loop.cu.
+own_modules = {}
+foreach module, paths : {
+  'own': [], # ./run try writes its header
+  'examples': ['examples/plus_four.hpp', 'examples/dot.hpp', 'examples/polynomial.hpp'],
+  'test_loops': ['tests/loops/vocabulary.hpp', 'tests/loops/power_sum.hpp'],
+}
+  includes = ''
+  list = '#define LANEWARP_LOOPS(X)'
+  foreach path : paths
+    fs.read('..' / path) # so that a change to it renews the hash
+    # Each file calls its own `Loop`.
+    includes += '#define Loop @0@_loop\n#include "@1@"\n#undef Loop\n'.format(fs.stem(path), path)
+    list += ' X(@0@_loop, "@0@", "@1@", "@2@")'.format(fs.stem(path), fs.name(path), fs.hash('..' / path, 'sha256'))
+  endforeach
+  if paths != []
+    configure_file(input: 'text.in', output: module + '.staged', configuration: {'TEXT': includes + list})
+  endif
+  own_modules += {
+    module: {
+      'files': files('../common/loop.cpp', '../cpu/loop.cpp', '../gpu/loop.cu'),
+      'arguments': ['-DLANEWARP_LOOP=' + module, '-DLANEWARP_LOOP_HEADER="loops/@0@.staged"'.format(module)],
+    },
+  }
 endforeach
 
-loop_libraries = {}
-foreach name, path : loops
-  defines = ['-DLANEWARP_LOOP=' + name, '-DLANEWARP_LOOP_HEADER="loops/@0@.staged"'.format(name)]
+# The docs' hand-written pair, as it stands there, and the workloads that test the core.
+twice = []
+foreach side, suffix : suffixes
+  block = fs.read('../docs/own-loop.md').split('```cpp\n// @0@/'.format(side))[1].split('```')[0]
+  twice += configure_file(input: 'text.in', output: side + '_twice' + suffix, configuration: {'TEXT': '// ' + block})
+endforeach
+own_modules += {
+  'twice': {'files': twice},
+  'core': {'files': files('../tests/core/common.cpp', '../tests/core/cpu.cpp', '../tests/core/gpu.cu')},
+}
+
+module_libraries = {}
+foreach name, module : own_modules
   # A user's file may include its neighbours, and a warning in it stops nothing.
   beside = name == 'own' ? ['-idirafter', 'loops/own'] : []
+  arguments = module.get('arguments', [])
   settings = {
     'include_directories': root,
     'build_by_default': false,
     'override_options': name == 'own' ? {'werror': false} : {},
   }
-  if path != ''
-    fs.read('..' / path) # so that a change to it renews the hash
-    configure_file(
-      input: 'loop.hpp.in',
-      output: name + '.staged',
-      configuration: {'NAME': name, 'PATH': path, 'SHA256': fs.hash('..' / path, 'sha256')},
-    )
-  endif
-
-  libraries = {
-    'check': static_library(
-      name,
-      '../benchmarks/loop.cpp',
-      cpp_args: defines + beside + ['-DLANEWARP_WITH_CUDA=' + with_cuda.to_int().to_string()],
-      kwargs: settings,
-    ),
+  parts = {
+    'common': static_library(name, module['files'][0], cpp_args: arguments + beside, dependencies: fmt, kwargs: settings),
   }
   foreach namespace, set : instruction_sets
-    libraries += {
+    parts += {
       namespace: static_library(
         name + '_' + namespace,
-        '../cpu/loop.cpp',
-        cpp_args: defines + beside + kernel_arguments[namespace],
+        module['files'][1],
+        cpp_args: arguments + beside + kernel_arguments[namespace],
         dependencies: [openmp, xsimd],
         kwargs: settings,
       ),
@@ -50,39 +63,42 @@ foreach name, path : loops
   if with_cuda
     # Unless it is an error, a host function that device code calls is silently left out.
     strict = ['-Werror=cross-execution-space-call', '--diag-error=20011,20014']
-    libraries += {
+    parts += {
       'gpu': static_library(
         name + '_gpu',
-        '../gpu/loop.cu',
-        cuda_args: defines + (name == 'own' ? ['-Xcompiler=' + ','.join(beside)] : []) + cuda_arguments + strict,
+        module['files'][2],
+        cuda_args: arguments + (name == 'own' ? ['-Xcompiler=' + ','.join(beside)] : []) + cuda_arguments + strict,
         dependencies: gpu_dependencies,
         kwargs: settings,
       ),
     }
   endif
-  loop_libraries += {name: libraries}
+  module_libraries += {name: parts}
 endforeach
 
-# The harness with some of the loops. As in cpu/meson.build, the narrowest instruction set is linked first.
+# The harness with each program's modules. As in cpu/meson.build, the narrowest instruction set is linked first.
+link_order = ['common', 'gpu']
+foreach namespace, set : instruction_sets
+  link_order += namespace
+endforeach
 harness_with = {}
-foreach purpose, names : {'try': ['own'], 'examples': examples, 'tests': examples + ['vocabulary', 'power_sum']}
-  whole = []
-  kernels = []
-  foreach name : names
-    whole += [loop_libraries[name]['check'], loop_libraries[name].get('gpu', [])]
-  endforeach
-  foreach namespace, library : kernel_libraries
-    kernels += library
+foreach program, names : {
+  'lanewarp': [],
+  'lanewarp-examples': ['examples'],
+  'lanewarp-try': ['own'],
+  'lanewarp-tests': ['examples', 'test_loops', 'twice', 'core'],
+}
+  parts = []
+  foreach part : link_order
     foreach name : names
-      kernels += loop_libraries[name][namespace]
+      parts += module_libraries[name].get(part, [])
     endforeach
   endforeach
   harness_with += {
-    purpose: declare_dependency(
-      compile_args: '-DLANEWARP_LOOPS(X)=X(' + ') X('.join(names) + ')',
-      link_whole: harness_libraries + whole,
-      link_with: kernels,
-      dependencies: harness_settings,
+    program: declare_dependency(
+      compile_args: '-DLANEWARP_OWN_MODULES(X)=' + (names == [] ? '' : 'X(' + ') X('.join(names) + ')'),
+      link_whole: parts,
+      dependencies: harness,
     ),
   }
 endforeach

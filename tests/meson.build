@@ -3,10 +3,20 @@ if not gtest.found()
   subdir_done()
 endif
 
+# A unit of its own, since it sets xsimd's instruction set.
+emulated_tests = static_library(
+  'emulated',
+  'cpp/scan_quads_test.cpp',
+  override_options: {'optimization': '0'},
+  dependencies: [harness, gtest, xsimd],
+)
+
 tests = executable(
   'lanewarp-tests',
   'cpp/checks_test.cpp',
+  'cpp/core_test.cpp',
   'cpp/formats_test.cpp',
+  'cpp/gpu_checks_test.cpp',
   'cpp/gpu_planning_test.cpp',
   'cpp/gpu_test.cpp',
   'cpp/host_test.cpp',
@@ -16,18 +26,19 @@ tests = executable(
   'cpp/loops_test.cpp',
   'cpp/main.cpp',
   'cpp/plan_test.cpp',
-  'cpp/scan_quads_test.cpp',
   'cpp/spatter_test.cpp',
   'cpp/tables_test.cpp',
   'cpp/user_data_test.cpp',
   'fuzz/read_input.cpp',
-  cpp_args: '-O0', # quicker to compile; the kernels under test are in the libraries
-  dependencies: [harness_with['tests'], gtest, xsimd],
+  override_options: unity + {'optimization': '0'}, # the kernels under test are in the libraries
+  link_whole: emulated_tests,
+  dependencies: [harness_with['lanewarp-tests'], gtest],
   link_language: 'cpp',
+  link_args: '-Wl,-rpath,$ORIGIN/../lib', # for the bundle
 )
 
 environment = {
-  'LANEWARP_PROGRAM': program.full_path(),
+  'LANEWARP_PROGRAM': programs['lanewarp'].full_path(),
   'LANEWARP_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
   'PYTHONPATH': meson.project_source_root() / 'scripts',
 }
@@ -38,7 +49,7 @@ if python.found() and run_command(python, '-c', 'import pytest', check: false).r
     'python',
     python,
     args: ['-m', 'pytest', '-q', '-rs', '--junit-xml', meson.project_build_root() / 'python.xml'],
-    depends: [program, examples_program],
+    depends: [programs['lanewarp'], programs['lanewarp-examples']],
     env: environment,
     workdir: meson.project_source_root(),
     timeout: 900,

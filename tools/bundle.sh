@@ -4,12 +4,11 @@
 # shellcheck source=tools/stage.sh
 source "$root/tools/stage.sh"
 
-targets=("${programs[@]}" tests/lanewarp-tests)
-build "$build_folder" "${targets[@]}"
+build "$build_folder" "${programs[@]}" tests/lanewarp-tests
 
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
-stage "$staging/lanewarp" "${targets[@]}"
+stage "$staging/lanewarp" tests/lanewarp-tests
 
 mkdir -p "$root/out"
 tar -C "$staging" -czf "$root/out/lanewarp-bundle.tar.gz" lanewarp

@@ -168,7 +168,7 @@ configure() {
     [[ -z $(ls -A "$folder") || -d $folder/meson-private ]] || fail "$folder is not empty and is not a build folder"
     say "configuring $(basename "$folder")/; the first build takes a few minutes"
     find "$folder" -mindepth 1 -delete
-    if ! meson setup "$folder" "$root" "${options[@]}" >"$folder/setup.log" 2>&1; then
+    if ! meson setup --prefix=/ "$folder" "$root" "${options[@]}" >"$folder/setup.log" 2>&1; then
       tail -n 20 "$folder/setup.log" >&2
       fail "Meson could not configure the build; LANEWARP_CUDA=none builds for the CPU alone"
     fi

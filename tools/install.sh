@@ -54,7 +54,7 @@ make_own_python() {
 put_in_place() {
   local entry name
   rm -rf "$tree/.new" "$tree/.old"
-  stage "$tree/.new" "${programs[@]}"
+  stage "$tree/.new"
   [[ -z $python ]] || ln -s "${python##*/}" "$tree/.new/python"
 
   mkdir "$tree/.old"

@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # The relocatable tree that ./run bundle packs and ./run install puts in place:
-#   bin/             the programs, which look for the other two relative to themselves
-#   lib/             their shared libraries
+#   bin/             the programs, which look for the others relative to themselves
+#   lib/             the harness, its pkg-config file, and the shared libraries that it needs
+#   include/         the headers for users' workloads
 #   share/lanewarp/  the Python package and the docs
 
 # The programs that users get: targets at the top of the build folder.
@@ -14,24 +15,21 @@ if [[ -z ${LANEWARP_GPU_ARCHS-} && $cuda != none ]]; then
   export LANEWARP_GPU_ARCHS=major
 fi
 
-# stage TREE TARGET...: fills TREE with these targets, which are built, and with all that they need.
+# stage TREE [TARGET...]: `meson install` of the finished build into TREE, with these further programs and with the
+# libraries that all of them need.
 stage() {
-  local tree=$1 targets=("${@:2}") strip name path
-  local built=("${targets[@]/#/"$build_folder"/}")
+  local tree=$1 more=("${@:2}") strip name path
+  local built=("${programs[@]}" "${more[@]}")
   strip=$("${CXX:-c++}" -print-prog-name=strip)
-  mkdir -p "$tree"/{bin,lib,share/lanewarp/python}
-  cp "${built[@]}" "$tree/bin/"
-  "$strip" "$tree"/bin/*
-  cp "$root/tools/lanewarp.sbatch" "$tree/bin/"
+  meson install -C "$build_folder" --no-rebuild --quiet --destdir "$tree" >&2
+  find "$tree" -name __pycache__ -prune -exec rm -r {} +
+  for name in "${more[@]}"; do cp "$build_folder/$name" "$tree/bin/"; done
+  for name in "${built[@]##*/}"; do "$strip" "$tree/bin/$name"; done
 
   # Every shared library but the C library's own, which belongs to the machine.
-  ldd "${built[@]}" |
+  ldd "${built[@]/#/"$build_folder"/}" |
     sed -n 's/^\s*\(\S*\) => \(\/.*\) (0x[0-9a-f]*)$/\1 \2/p' |
-    grep -vE '^lib(c|m|dl|rt|pthread|mvec)\.so' | sort -u |
+    grep -vE '^lib(c|m|dl|rt|pthread|mvec|lanewarp)\.so' | sort -u |
     while read -r name path; do cp -L "$path" "$tree/lib/$name"; done
-  "$strip" --strip-debug "$tree"/lib/lib{stdc++,gomp}.so.*
-
-  tar -C "$root/scripts" --exclude=__pycache__ -cf - lanewarp |
-    tar -C "$tree/share/lanewarp/python" --no-same-owner --no-same-permissions -xf -
-  cp -r "$root"/{README.md,CITATION.cff,docs,examples} "$tree/share/lanewarp/"
+  "$strip" --strip-debug "$tree"/lib/lib{lanewarp.so,stdc++.so.*,gomp.so.*}
 }

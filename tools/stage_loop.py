@@ -1,7 +1,6 @@
 """Hands a user's loop to the build: writes FOLDER/own.staged, and links FOLDER/own to the file's folder."""
 
 import hashlib
-import json
 import os
 import re
 import sys
@@ -33,10 +32,9 @@ def source_of(raw: bytes) -> bytes:
 
 def header(file: Path, raw: bytes, built_in: list[str]) -> bytes:
     source = source_of(raw)
+    facts = (name_of(file, built_in), file.name, hashlib.sha256(raw).hexdigest())
     lines = (
-        f"#define LANEWARP_LOOP_NAME {literal(name_of(file, built_in))}",
-        f"#define LANEWARP_LOOP_FILE {literal(file.name)}",
-        f"#define LANEWARP_LOOP_SHA256 {json.dumps(hashlib.sha256(raw).hexdigest())}",
+        f"#define LANEWARP_LOOPS(X) X(Loop, {', '.join(map(literal, facts))})",
         '#include "common/loop.hpp"',
         f"#line 1 {literal(str(file))}",
     )

@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+CONFIGURATION = Path(__file__).resolve().parents[1] / ".clang-tidy"
 KEPT_FLAGS = ("-D", "-I", "-isystem", "-std=", "-m", "-fopenmp")
 
 
@@ -41,13 +42,15 @@ def cuda_flags(nvcc: str) -> list[str]:
 
 
 def commands(build: Path) -> dict[Path, list[str]]:
-    """A kernel file is compiled once for each instruction set; the last, the widest, stands for all."""
+    """Kernels are compiled once for each instruction set; the last, the widest, stands for all."""
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = (build / entry["file"]).resolve()
-        if not file.is_relative_to(build):
-            found[file] = shlex.split(entry["command"])
-    return found
+        if "-unity" in file.name:
+            found[file.read_text()] = file, shlex.split(entry["command"])
+        elif not file.is_relative_to(build):
+            found[str(file)] = file, shlex.split(entry["command"])
+    return dict(found.values())
 
 
 def main() -> int:
@@ -62,7 +65,16 @@ def main() -> int:
         if file.suffix == ".cu":
             flags += cuda_flags(words[0])
         result = subprocess.run(
-            ["clang-tidy", "--quiet", file, "--", "-nostdlibinc", *flags, *system],
+            [
+                "clang-tidy",
+                "--quiet",
+                f"--config-file={CONFIGURATION}",
+                file,
+                "--",
+                "-nostdlibinc",
+                *flags,
+                *system,
+            ],
             cwd=build,
             capture_output=True,
             text=True,
@@ -72,9 +84,8 @@ def main() -> int:
             print(result.stdout or result.stderr, flush=True)
         return result.returncode == 0
 
-    chosen = [Path(name).resolve() for name in sys.argv[2:]] or list(units)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(check, chosen))) else 1
+        return 0 if all(list(pool.map(check, units))) else 1
 
 
 if __name__ == "__main__":

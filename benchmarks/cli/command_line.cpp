@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <limits>
 #include <ranges>
+#include <set>
 
-#include "benchmarks/cli/option_parser.hpp"
-#include "benchmarks/cli/option_values.hpp"
 #include "benchmarks/cli/process.hpp"
 #include "benchmarks/output/build_info.hpp"
 #include "benchmarks/plan/presets.hpp"
+#include "common/error.hpp"
 #include "common/input/binary.hpp"
 #include "common/text.hpp"
 
@@ -45,6 +46,15 @@ constexpr const char* examples = R"(Examples:
 A LIST is comma-separated and replaces its axis in every sweep of the preset.
 Exit status: 0 done; 1 a wrong result or a failure while running; 2 a wrong call or bad input.)";
 
+/// `ROLE=FILE`, unless the whole names a file.
+Input parse_input(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  std::error_code unreadable;
+  if (equals == std::string::npos || text.find('/') < equals || std::filesystem::exists(text, unreadable))
+    return {"", text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
 /// The call as the result file records it: it must hold no path of this machine.
 std::string without_folders(std::string line, const std::vector<std::string>& arguments) {
   std::string_view previous;
@@ -67,146 +77,254 @@ std::string without_folders(std::string line, const std::vector<std::string>& ar
   return line;
 }
 
-/// Appends what `parse` makes of a text.
-template <class T>
-OptionParser::Take into(std::vector<T>& values, auto parse) {
-  return [&values, parse](const std::string& text) { values.push_back(parse(text)); };
-}
-
-/// Appends a count, or a doubling range of them.
-template <class T>
-OptionParser::Take counts_into(std::vector<T>& values) {
-  return [&values](const std::string& text) {
-    const std::size_t most = std::min<std::size_t>(max_count, std::numeric_limits<T>::max());
-    for (const std::size_t count : parse_counts(text, most)) values.push_back(static_cast<T>(count));
-  };
-}
-
 std::string listed(auto&& items) { return fmt::format("{}", fmt::join(items, ", ")); }
 
-template <class Enum>
-void add_named_list(OptionParser& parser, const std::string& name, std::vector<Enum>& values) {
-  parser.list(name, listed(names(Enum{})), into(values, parse_name<Enum>));
+std::string unknown(std::string_view text, auto&& valid) {
+  return fmt::format("'{}' is not known; valid: {}", text, listed(valid));
 }
 
-void add_case_options(OptionParser& parser, Selection& chosen, const Registry& registry) {
-  parser.begin_group("Cases");
-  parser.value(
-      "--preset", "NAME", "quick (a minute; the default), full (up to 8 minutes) or claims",
-      [&](const std::string& text) { chosen.preset = preset_names[require_one_of(text, preset_names)]; });
-  parser.list("--workload", listed(registry.offered_names()), [&](const std::string& text) {
-    require_one_of(text, registry.offered_names());
-    chosen.workloads.push_back(registry.find_workload(text));
-  });
-  add_named_list(parser, "--side", chosen.sides);
-  parser.list("--variant", listed(known_variants() | std::views::transform(&VariantInfo::name)),
-              into(chosen.variants, parse_variant));
-  add_named_list(parser, "--type", chosen.types);
-  parser.list("--size", "elements: 1000003, 1e6, 2^20, 64M, or the doubling range 2^10:2^28",
-              counts_into(chosen.sizes));
-  parser.list("--threads", "numbers, or all", into(chosen.threads, parse_threads));
-  add_named_list(parser, "--cache", chosen.caches);
-  add_named_list(parser, "--scope", chosen.scopes);
-  add_named_list(parser, "--transfer", chosen.transfers);
-  parser.list("--block", "threads in a GPU block; numbers or doubling ranges", counts_into(chosen.blocks));
-  parser.list("--grid", "blocks in the grid of the strided variant", counts_into(chosen.grids));
+/// CLI11's test of membership, with a message like our others.
+CLI::Validator one_of(auto&& range) {
+  const std::vector<std::string> valid(range.begin(), range.end());
+  return {[valid, is_member = CLI::IsMember(valid)](std::string& text) {
+            return is_member(text).empty() ? "" : unknown(text, valid);
+          },
+          ""};
 }
 
-void add_input_options(OptionParser& parser, Options& options) {
-  parser.begin_group("Your own data");
-  Selection& chosen = options.selection;
-  parser.value("--input", "[ROLE=]FILE",
-               "an array: .npy, .mtx, text or CSV, raw binary, or Spatter's JSON; repeatable",
-               into(chosen.inputs, parse_input));
-  parser.value("--column", "[ROLE=]COLUMN", "of a table: its name, or its number from 1; repeatable",
-               [&](const std::string& text) { chosen.columns.push_back(text); });
-  parser.value("--index-base", "0|1", "what a file's indices count from (default 0)",
-               [&](const std::string& text) { chosen.index_base = static_cast<int>(parse_whole(text, 1)); });
-  parser.value(
-      "--delimiter", "NAME", "of a table, where it cannot be told: " + listed(delimiters | std::views::keys),
-      [&](const std::string& text) { chosen.reading.delimiter = parse_character(text, delimiters); });
-  parser.value("--decimal", "NAME", "likewise: point or comma", [&](const std::string& text) {
-    constexpr std::array<std::pair<std::string_view, char>, 2> marks{{{"point", '.'}, {"comma", ','}}};
-    chosen.reading.decimal = parse_character(text, marks);
-  });
-  parser.value("--skip-lines", "N", "likewise: the lines above the values",
-               [&](const std::string& text) { chosen.reading.skip_lines = parse_whole(text, 1000); });
-  parser.flag("--wrapped", "a text file is one array that wraps over lines, as Fortran prints it",
-              [&] { chosen.reading.wrapped = true; });
-  parser.value("--raw-type", "[ROLE=]NAME", "of a raw file, in place of --type: " + listed(raw_types),
-               [&](const std::string& text) {
-                 const std::size_t start = text.find('=') + 1;
-                 require_one_of(text.substr(start), raw_types);
-                 chosen.raw_types[text.substr(0, start == 0 ? 0 : start - 1)] = text.substr(start);
-               });
-  parser.flag("--json", "the same as --benchmark_format=json", [&] { options.format = Format::json; });
+/// Hands each value to `store`, whose UsageError then gets the option's name.
+CLI::Validator stored_by(std::function<void(const std::string&)> store) {
+  const auto attempt = [store = std::move(store)](const std::string& text) -> std::string {
+    try {
+      store(text);
+      return "";
+    } catch (const UsageError& error) {
+      return error.what();
+    }
+  };
+  return {attempt, ""};
 }
 
-void add_run_options(OptionParser& parser, Options& options) {
-  parser.begin_group("The run");
-  for (const char* name : {"--out", "--benchmark_out"}) {
-    parser.value(name, "FILE", "the result file; gzipped if it ends in .gz", [&](const std::string& text) {
-      if (text.empty()) throw UsageError("the file's name is empty");
-      options.out = text;
+/// The options under one heading of the help. Their values are checked and stored by validators.
+struct OptionGroup {
+  CLI::App& app;
+  const char* heading;
+
+  CLI::Option* value(const std::string& name, const char* kind, const std::string& help) const {
+    return app.add_option(name)->description(help)->type_name(kind)->take_all()->group(heading);
+  }
+
+  CLI::Option* list(const std::string& name, const std::string& help) const {
+    return value(name, "LIST", help)->delimiter(',')->transform([](const std::string& text) {
+      return std::string(trim(text));
     });
   }
-  parser.value("--label", "TEXT", "names the run in charts and tables",
-               [&](const std::string& text) { options.label = text; });
-  parser.value("--device", "N", "which GPU (default 0)", [&](const std::string& text) {
-    options.device = static_cast<int>(parse_whole(text, std::numeric_limits<int>::max()));
-  });
-  parser.value("--seed", "N", "of the generated data (default 1)", [&](const std::string& text) {
-    options.seed = parse_whole(text, std::numeric_limits<std::uint64_t>::max());
-  });
-  parser.value("--time-limit", "SECONDS", "drop the largest sizes to stay within it; 0 for none",
-               [&](const std::string& text) { options.time_limit = parse_number(text, 0, 1e9); });
+
+  CLI::Option* flag(const std::string& name, const std::string& help, std::function<void()> set) const {
+    return app.add_flag_callback(name, std::move(set), help)->group(heading);
+  }
+
+  /// In decimal, whereas CLI11 would read 010 as octal.
+  template <class T>
+  void whole(const std::string& name, const char* kind, const std::string& help, std::uint64_t most,
+             T& into) const {
+    const auto decimal = [](const std::string& text) {
+      if (const auto number = to_unsigned(text)) return std::to_string(*number);
+      throw CLI::ValidationError(fmt::format("'{}' is not a whole number of 0 or more", text));
+    };
+    value(name, kind, help)
+        ->transform(decimal)
+        ->check(CLI::Range(std::uint64_t{0}, most).description(""))
+        ->each([&into](const std::string& text) { into = *to_unsigned(text); });
+  }
+
+  void counts(const std::string& name, const std::string& help, auto& into) const {
+    using T = typename std::remove_reference_t<decltype(into)>::value_type;
+    list(name, help)->check(stored_by([&into](const std::string& text) {
+      for (const std::size_t count :
+           parse_counts(text, std::min<std::size_t>(max_count, std::numeric_limits<T>::max())))
+        into.push_back(static_cast<T>(count));
+    }));
+  }
+
+  template <class Enum>
+  void names_of(const std::string& name, std::vector<Enum>& into,
+                const std::vector<std::string_view>& valid) const {
+    list(name, listed(valid))->check(one_of(valid))->each([&into](const std::string& text) {
+      into.push_back(named<Enum>(text));
+    });
+  }
+
+  template <class Enum>
+  void names_of(const std::string& name, std::vector<Enum>& into) const {
+    constexpr auto all = names(Enum{});
+    names_of(name, into, {all.begin(), all.end()});
+  }
+
+  /// By its name, or as itself.
+  void character(const std::string& name, const std::string& help,
+                 std::span<const std::pair<std::string_view, char>> valid, std::optional<char>& into) const {
+    std::map<std::string, std::string> name_of_character;
+    for (const auto& [word, character] : valid) name_of_character[{character}] = word;
+    value(name, "NAME", help + listed(valid | std::views::keys))
+        ->transform(CLI::Transformer(name_of_character).description(""))
+        ->check(one_of(valid | std::views::keys))
+        ->each([valid, &into](const std::string& text) {
+          into = std::ranges::find(valid, text, [](const auto& entry) { return entry.first; })->second;
+        });
+  }
+};
+
+/// An instruction set must be one that this CPU runs.
+void require_runnable(const ListedVariant& variant) {
+  if (!variant.is_standard || variant.side == Side::gpu || variant.role != Role::ours) return;
+  const std::vector<std::string> present = simd_variants();
+  if (std::ranges::count(present, variant.name) > 0) return;
+  const auto sets = cpu::instruction_sets();
+  const auto set = std::ranges::find(sets, variant.name, &cpu::InstructionSet::name);
+  throw UsageError(fmt::format("this CPU cannot run {}: it lacks {}; valid on it: scalar, auto, simple, {}",
+                               variant.name, set != sets.end() ? set->missing_feature : variant.name,
+                               listed(present)));
 }
 
-void add_google_benchmark_options(OptionParser& parser, Options& options) {
-  parser.begin_group("As in Google Benchmark");
-  parser.value("--benchmark_filter", "REGEX", "only names that match; with a leading -, that do not",
-               [&](const std::string& text) { options.selection.filter = text; });
-  parser.value("--benchmark_repetitions", "N", "under 6 there is no interval", [&](const std::string& text) {
-    options.repetitions = static_cast<int>(parse_count(text, 100'000));
-  });
-  parser.value("--benchmark_min_time", "TIME", "of one repetition: 0.1s, or 20x for that many calls",
-               [&](const std::string& text) {
-                 const std::string number = text.substr(0, text.size() - 1);
-                 if (text.ends_with('x')) {
-                   options.calls = static_cast<std::int64_t>(parse_count(number, 1'000'000'000));
-                 } else {
-                   options.min_seconds = parse_number(text.ends_with('s') ? number : text, 0, 3600);
-                 }
-               });
-  parser.value("--benchmark_format", "NAME", "of standard output: console, json or csv",
-               [&](const std::string& text) { options.format = parse_name<Format>(text); });
-  parser.value("--benchmark_out_format", "NAME", "json",
-               [](const std::string& text) { require_one_of(text, std::array{"json"}); });
-  parser.flag("--benchmark_list_tests", "the same as list", [&] { options.command = Command::list; });
-  parser.flag("--benchmark_dry_run", "one call of each case", [&] { options.dry_run = true; });
+int parse_threads(std::string_view text) {
+  if (text == "all") return all_threads;
+  if (!to_finite(text) && text.find('^') == std::string_view::npos)
+    throw UsageError(
+        unknown(text, std::array{fmt::format("all, or a number from 1 to {}", team::max_threads)}));
+  return static_cast<int>(parse_count(text, team::max_threads));
 }
 
-void add_axis_options(OptionParser& parser, Selection& chosen, const Registry& registry) {
-  parser.begin_group("Workloads' own axes");
-  std::map<std::string, OptionParser::Take> axes;
+std::vector<std::string_view> offered_types(const Registry& registry) {
+  std::set<Type> types;
+  for (const Workload* workload : registry.offered_workloads())
+    std::ranges::copy(registry.types_of(*workload), std::inserter(types, types.end()));
+  std::vector<std::string_view> spelled;
+  for (const Type type : types) spelled.push_back(name_of(type));
+  return spelled;
+}
+
+void add_case_options(CLI::App& app, Selection& chosen, const Registry& registry) {
+  const OptionGroup group{app, "Cases"};
+  group.value("--preset", "NAME", "quick (a minute; the default), full (up to 8 minutes) or claims")
+      ->check(one_of(preset_names))
+      ->each([&](const std::string& text) { chosen.preset = text; });
+  group.list("--workload", listed(registry.offered_names()))
+      ->check(one_of(registry.offered_names()))
+      ->each([&](const std::string& text) { chosen.workloads.push_back(registry.find_workload(text)); });
+  group.names_of("--side", chosen.sides);
+  const auto variants = registry.variants | std::views::transform(&Variant::name);
+  group.list("--variant", listed(variants))
+      ->check(one_of(variants))
+      ->check(stored_by([&](const std::string& text) {
+        require_runnable(*registry.find_variant(text));
+        chosen.variants.push_back(text);
+      }));
+  group.names_of("--type", chosen.types, offered_types(registry));
+  group.counts("--size", "elements: 1000003, 1e6, 2^20, 64M, or the doubling range 2^10:2^28", chosen.sizes);
+  group.list("--threads", "numbers, or all")->check(stored_by([&](const std::string& text) {
+    chosen.threads.push_back(parse_threads(text));
+  }));
+  group.names_of("--cache", chosen.caches);
+  group.names_of("--scope", chosen.scopes);
+  group.names_of("--transfer", chosen.transfers);
+  group.counts("--block", "threads in a GPU block; numbers or doubling ranges", chosen.blocks);
+  group.counts("--grid", "blocks in the grid of the strided variant", chosen.grids);
+}
+
+void add_input_options(CLI::App& app, Options& options) {
+  static constexpr std::array<std::pair<std::string_view, char>, 2> marks{{{"point", '.'}, {"comma", ','}}};
+  const OptionGroup group{app, "Your own data"};
+  Selection& chosen = options.selection;
+  group
+      .value("--input", "[ROLE=]FILE",
+             "an array: .npy, .mtx, text or CSV, raw binary, or Spatter's JSON; repeatable")
+      ->each([&](const std::string& text) { chosen.inputs.push_back(parse_input(text)); });
+  group.value("--column", "[ROLE=]COLUMN", "of a table: its name, or its number from 1; repeatable")
+      ->each([&](const std::string& text) { chosen.columns.push_back(text); });
+  group.whole("--index-base", "0|1", "what a file's indices count from (default 0)", 1, chosen.index_base);
+  group.character("--delimiter", "of a table, where it cannot be told: ", delimiters,
+                  chosen.reading.delimiter);
+  group.character("--decimal", "likewise: ", marks, chosen.reading.decimal);
+  group.whole("--skip-lines", "N", "likewise: the lines above the values", 1000, chosen.reading.skip_lines);
+  group.flag("--wrapped", "a text file is one array that wraps over lines, as Fortran prints it",
+             [&] { chosen.reading.wrapped = true; });
+  group.value("--raw-type", "[ROLE=]NAME", "of a raw file, in place of --type: " + listed(raw_types))
+      ->check(stored_by([&](const std::string& text) {
+        const std::size_t start = text.find('=') + 1;
+        if (const std::string fault = one_of(raw_types)(text.substr(start)); !fault.empty())
+          throw UsageError(fault);
+        chosen.raw_types[text.substr(0, start == 0 ? 0 : start - 1)] = text.substr(start);
+      }));
+  group.flag("--json", "the same as --benchmark_format=json", [&] { options.format = Format::json; });
+}
+
+void add_run_options(CLI::App& app, Options& options) {
+  const OptionGroup group{app, "The run"};
+  group.value("--out,--benchmark_out", "FILE", "the result file; gzipped if it ends in .gz")
+      ->check(stored_by([&](const std::string& text) {
+        if (text.empty()) throw UsageError("the file's name is empty");
+        options.out = text;
+      }));
+  group.value("--label", "TEXT", "names the run in charts and tables")->each([&](const std::string& text) {
+    options.label = text;
+  });
+  group.whole("--device", "N", "which GPU (default 0)", std::numeric_limits<int>::max(), options.device);
+  group.whole("--seed", "N", "of the generated data (default 1)", std::numeric_limits<std::uint64_t>::max(),
+              options.seed);
+  group.value("--time-limit", "SECONDS", "drop the largest sizes to stay within it; 0 for none")
+      ->check(stored_by([&](const std::string& text) { options.time_limit = parse_number(text, 0, 1e9); }));
+}
+
+void add_google_benchmark_options(CLI::App& app, Options& options) {
+  const OptionGroup group{app, "As in Google Benchmark"};
+  group.value("--benchmark_filter", "REGEX", "only names that match; with a leading -, that do not")
+      ->each([&](const std::string& text) { options.selection.filter = text; });
+  group.value("--benchmark_repetitions", "N", "under 6 there is no interval")
+      ->check(stored_by([&](const std::string& text) {
+        options.repetitions = static_cast<int>(parse_count(text, 100'000));
+      }));
+  group.value("--benchmark_min_time", "TIME", "of one repetition: 0.1s, or 20x for that many calls")
+      ->check(stored_by([&](const std::string& text) {
+        const std::string number = text.substr(0, text.size() - 1);
+        if (text.ends_with('x')) {
+          options.calls = static_cast<std::int64_t>(parse_count(number, 1'000'000'000));
+        } else {
+          options.min_seconds = parse_number(text.ends_with('s') ? number : text, 0, 3600);
+        }
+      }));
+  group.value("--benchmark_format", "NAME", "of standard output: console, json or csv")
+      ->check(one_of(names(Format{})))
+      ->each([&](const std::string& text) { options.format = named<Format>(text); });
+  group.value("--benchmark_out_format", "NAME", "json")->check(one_of(std::array{"json"}));
+  group.flag("--benchmark_list_tests", "the same as list", [&] { options.command = Command::list; });
+  group.flag("--benchmark_dry_run", "one call of each case", [&] { options.dry_run = true; });
+}
+
+void add_axis_options(CLI::App& app, Selection& chosen, const Registry& registry) {
+  const OptionGroup group{app, "Workloads' own axes"};
+  std::map<std::string, std::function<void(const std::string&)>> axes;
   for (const Workload* workload : registry.offered_workloads()) {
     for (const Axis& axis : workload->definition().axes) {
-      const auto take = [&](const std::string& text) {
+      const auto store = [&](const std::string& text) {
         chosen.axes[axis.name].push_back(axis.canonical(text));
       };
       // A loop's axis may have the name of an option; then only --axis reaches it.
-      if (!axes.emplace(axis.name, take).second || parser.has("--" + axis.name)) continue;
-      parser.list("--" + axis.name,
-                  fmt::format("{}: {} (default {})", workload->name(), axis.help, axis.fallback), take);
+      if (!axes.emplace(axis.name, store).second || app.get_option_no_throw("--" + axis.name) != nullptr)
+        continue;
+      group
+          .list("--" + axis.name,
+                fmt::format("{}: {} (default {})", workload->name(), axis.help, axis.fallback))
+          ->check(stored_by(store));
     }
   }
-  parser.value("--axis", "NAME=LIST", "any of the above", [axes](const std::string& text) {
+  group.value("--axis", "NAME=LIST", "any of the above")->check(stored_by([axes](const std::string& text) {
     const std::size_t equals = text.find('=');
     const auto found = axes.find(text.substr(0, equals));
-    if (found == axes.end()) refuse_unknown(text.substr(0, equals), axes | std::views::keys);
+    if (found == axes.end()) throw UsageError(unknown(text.substr(0, equals), axes | std::views::keys));
     if (equals == std::string::npos) throw UsageError(fmt::format("write {}=LIST", text));
     for (const std::string& item : split(text.substr(equals + 1), ',')) found->second(item);
-  });
+  }));
 }
 
 /// Removes it from the front of `arguments`, if it is there.
@@ -218,7 +336,7 @@ Command take_command(std::vector<std::string>& arguments) {
                                  listed(python_commands)));
   }
   arguments.erase(arguments.begin());
-  return parse_name<Command>(word);
+  return named<Command>(word);
 }
 
 }  // namespace
@@ -230,19 +348,34 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments, co
   const bool inspects = options.command == Command::inspect;
   if (options.command == Command::verify) chosen.preset = "verify";
 
-  OptionParser parser(introduction, examples,
-                      fmt::format("lanewarp {} ({})", build_info().version, build_info().commit));
-  add_case_options(parser, chosen, registry);
-  add_input_options(parser, options);
-  add_run_options(parser, options);
-  add_google_benchmark_options(parser, options);
-  add_axis_options(parser, chosen, registry);
-  const auto words = parser.parse(std::move(arguments));
-  if (!words) return std::nullopt;
+  CLI::App app(introduction, "lanewarp");
+  app.footer(examples)->allow_extras();
+  app.get_formatter()->enable_description_formatting(false);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.set_version_flag("--version",
+                       fmt::format("lanewarp {} ({})", build_info().version, build_info().commit));
+  add_case_options(app, chosen, registry);
+  add_input_options(app, options);
+  add_run_options(app, options);
+  add_google_benchmark_options(app, options);
+  add_axis_options(app, chosen, registry);
+  try {
+    std::ranges::reverse(arguments);  // as CLI11 takes them
+    app.parse(arguments);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
 
-  for (const std::string& word : *words) {
-    if (!inspects || word.starts_with('-'))
-      throw UsageError(fmt::format("'{}' is not an option; valid: {}", word, listed(parser.names())));
+  for (const std::string& word : app.remaining()) {
+    if (!inspects || word.starts_with('-')) {
+      const auto name = [](const CLI::Option* option) { return option->get_name(); };
+      const std::vector<CLI::Option*> all = app.get_options();  // from --help and --version on
+      throw UsageError(fmt::format("'{}' is not an option; valid: {}", word,
+                                   listed(all | std::views::drop(2) | std::views::transform(name))));
+    }
     chosen.inputs.push_back(parse_input(word));
   }
   if (chosen.inputs.empty() && inspects) throw UsageError("inspect needs a file");

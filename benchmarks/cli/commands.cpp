@@ -1,5 +1,4 @@
-#include "benchmarks/cli/commands.hpp"
-
+// What each command does, and the exit status.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -48,8 +47,8 @@ void print_info(const Machine& machine, Format format) {
   if (const auto& device = machine.device) {
     line("GPU", fmt::format("{}: compute capability {}.{}, {} SMs, {} L2", device->name, device->major,
                             device->minor, device->sm_count, in_units(device->l2_bytes)));
-    line("", fmt::format("{} available at a pin rate of {:.0f} GB/s; driver {} (CUDA {})",
-                         in_units(machine.device_bytes), device->pin_rate / 1e9, device->driver,
+    line("", fmt::format("{} available, peak memory bandwidth {:.0f} GB/s; driver {} (CUDA {})",
+                         in_units(machine.device_bytes), device->peak_bandwidth / 1e9, device->driver,
                          device->driver_cuda));
   } else {
     line("GPU", "none: " + machine.why_no_gpu);
@@ -110,9 +109,14 @@ int run_command(const std::vector<std::string>& arguments, const Registry& regis
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& arguments, const Registry& registry) {
+int run_main(int argc, char** argv, const std::vector<Module>& own) {
   try {
-    return run_command(arguments, registry);
+    Registry registry(own);
+    const std::vector<const Workload*> chosen = registry.default_workloads();
+    if (!own.empty()) registry.command = shell_quoted(std::filesystem::path(argv[0]).filename().string());
+    if (chosen.size() == 1 && chosen.front()->is_loop())
+      registry.command = "./run try " + shell_quoted(chosen.front()->definition().loop_file);
+    return run_command({argv + 1, argv + argc}, registry);
   } catch (const UsageError& error) {
     say(error.what());
     return 2;

@@ -1,5 +1,7 @@
 #include "benchmarks/measure/fixture.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -13,15 +15,16 @@
 namespace lanewarp {
 namespace {
 
-double checksum_of(const Problem& problem, const HostArrays& arrays) {
+/// Over what is valid in the outputs, but not their counts.
+double checksum_of(const std::vector<ArraySpec>& specs, const Arguments& after) {
   double sum = 0;
-  for (std::size_t k = 0; k < arrays.size(); ++k) {
-    const ArraySpec& spec = problem.workload->arrays()[k];
-    if (!spec.is_written()) continue;
-    sum += with_type(spec.holds_indices ? Type::i32 : problem.type, [&]<class T>(T) {
-      const T* values = arrays.arguments().array<T>(k);
-      return team::sum(problem.bytes(spec) / sizeof(T),
-                       [=](std::size_t i) { return static_cast<double>(values[i]); });
+  for (std::size_t k = 0; k < specs.size(); ++k) {
+    if (!specs[k].is_written() || std::ranges::count(specs, specs[k].role, &ArraySpec::counted_by) > 0)
+      continue;
+    sum += with_any_type(after.arrays[k].type, [&]<class T>(T) {
+      return team::sum(valid_length(specs[k], after), [values = after.array<T>(k)](std::size_t i) {
+        return static_cast<double>(values[i]);
+      });
     });
   }
   return sum;
@@ -33,15 +36,16 @@ Fixture::Fixture(const Group& group, const Machine& machine, std::size_t skew)
     : problem_(group.problem),
       specs_(problem_.workload->arrays()),
       machine_(machine),
+      restores_(problem_.workload->needs_fresh_input(problem_)),
       pageable_(problem_, skew),
       input_(pageable_.arguments()),
       scratch_(group.cpu_scratch_bytes(machine.host)) {
   scratch_.poison();
   for (std::size_t k = 0; k < specs_.size(); ++k) {
     if (specs_[k].access != Access::in_out) continue;
-    input_.arrays.at(k) = originals_.emplace(k, problem_.bytes(specs_[k])).first->second.bytes().data();
+    input_.arrays[k].data = originals_.emplace(k, problem_.bytes(specs_[k])).first->second.bytes().data();
   }
-  if (group.uses_gpu()) residence_ = machine.gpu->place(problem_);
+  if (group.uses_gpu()) device_ = machine.gpu->allocate(problem_);
   if (!group.uses_pinned_memory()) return;
 
   HostArrays& pinned = pinned_.emplace(problem_, skew);
@@ -61,13 +65,15 @@ bool Fixture::can_run(const Case& one) const {
 
 void Fixture::fill(Data data, std::uint64_t seed) {
   data_ = data;
+  seed_ = seed;
   resident_ = false;
   fill_inputs(problem_, data, seed, input_);
   judge_ = nullptr;  // its memory is free before the next one takes any
   judge_ = problem_.workload->judge(problem_, data, input_);
   reset_outputs(pageable_);
-  for (std::size_t k = 0; pinned_ && k < specs_.size(); ++k) {
-    if (specs_[k].is_read()) (*pinned_)[k].copy_from(pageable_[k]);
+  for (std::size_t k = 0; k < specs_.size(); ++k) {
+    if (specs_[k].access == Access::in) hashes_[k] = pageable_[k].hash();
+    if (pinned_ && specs_[k].is_read()) (*pinned_)[k].copy_from(pageable_[k]);
   }
 }
 
@@ -97,8 +103,7 @@ int Fixture::copying_threads(std::size_t array) const {
 void Fixture::make_resident() {
   if (resident_) return;
   for (std::size_t k = 0; k < specs_.size(); ++k) {
-    if (specs_[k].is_read())
-      residence_->upload(k, pinned_ ? (*pinned_)[k] : pageable_[k], copying_threads(k));
+    if (specs_[k].is_read()) device_->upload(k, pinned_ ? (*pinned_)[k] : pageable_[k], copying_threads(k));
   }
   resident_ = true;
 }
@@ -112,9 +117,9 @@ void Fixture::prepare_device(const Case& one) {
   }
   for (std::size_t k = 0; k < specs_.size(); ++k) {
     if (one.starts_on_host() || specs_[k].access == Access::out) {
-      residence_->poison(k);
+      device_->poison(k);
     } else if (specs_[k].access == Access::in_out) {
-      residence_->upload(k, arrays_for(one)[k], copying_threads(k));
+      device_->upload(k, arrays_for(one)[k], copying_threads(k));
     }
   }
 }
@@ -125,34 +130,61 @@ int Fixture::wake(const Case& one) const {
   return team::use(stages && gpu::stages_in_parallel(problem_) ? machine_.host.all_threads : 1);
 }
 
-double Fixture::call_gpu(const Case& one, const Way& way, int threads, bool checking) {
-  return residence_->run(
-      {way.gpu, one.geometry, one.scope, one.transfer, &arrays_for(one), threads, checking});
+BoundCall Fixture::bind(const Case& one, const Implementation& implementation, bool checking) {
+  if (one.side == Side::gpu && !one.starts_on_host()) make_resident();
+  BoundCall call{context_for(wake(one))};
+  if (one.side == Side::cpu) {
+    call.on_cpu = implementation.cpu->run[problem_.type].bind(pageable_.arguments());
+  } else {
+    call.on_gpu = device_->bind({implementation.gpu, one.geometry, one.scope, one.transfer, &arrays_for(one),
+                                 call.context.threads, checking});
+  }
+  return call;
+}
+
+/// Its role, if there is one. A PCIe probe need not bring its input to the device.
+std::string Fixture::changed_input(const Case& one, const Implementation& implementation) {
+  const bool on_host = one.side == Side::cpu || one.starts_on_host();
+  const bool on_device = one.side == Side::gpu && !implementation.gpu->pcie;
+  for (const auto& [k, hash] : hashes_) {
+    if ((on_host && arrays_for(one)[k].hash() != hash) || (on_device && device_->hash(k) != hash))
+      return std::string(specs_[k].role);
+  }
+  return "";
 }
 
 bool Fixture::check_guards(const Case& one, HostArrays& arrays) {
-  bool whole = one.side == Side::cpu ? scratch_.check_guards() : residence_->check_guards();
+  bool whole = one.side == Side::cpu ? scratch_.check_guards() : device_->check_guards();
   for (std::size_t k = 0; k < arrays.size(); ++k) whole = arrays[k].check_guards() && whole;
   return whole;
 }
 
-Checked Fixture::check(const Case& one, const Way& way) {
+Checked Fixture::check(const Case& one, const Implementation& implementation) {
   HostArrays& arrays = arrays_for(one);
+  const Arguments& after = arrays.arguments();
   reset_outputs(arrays);
+  if (one.side == Side::gpu) prepare_device(one);
   Checked checked;
-  if (one.side == Side::cpu) {
-    const cpu::Context context = context_for(wake(one));
-    checked.seconds = seconds_of([&] { way.cpu(arrays.arguments(), context); });
-  } else {
-    prepare_device(one);
-    checked.seconds = call_gpu(one, way, wake(one), true);
-    for (std::size_t k = 0; !one.starts_on_host() && k < specs_.size(); ++k) {
-      if (specs_[k].is_written()) residence_->download(k, arrays[k], copying_threads(k));
+  try {
+    checked.seconds = seconds_of(bind(one, implementation, true));
+    for (std::size_t k = 0; one.side == Side::gpu && !one.starts_on_host() && k < specs_.size(); ++k) {
+      if (specs_[k].is_written()) device_->download(k, arrays[k], copying_threads(k));
     }
+    for (const ArraySpec& spec : specs_) {
+      if (spec.is_counted())
+        checked.counted_bytes += valid_length(spec, after) * problem_.element_bytes(spec);
+    }
+  } catch (const ArgumentError& error) {
+    checked.verdict.fault = error.what();
   }
-  checked.verdict = judge_(arrays.arguments());
+  // Before the reference, which reads the same inputs and would follow a ruined index.
+  if (const std::string role = changed_input(one, implementation); !role.empty()) {
+    if (checked.verdict.fault.empty()) checked.verdict.fault = fmt::format("it changed its input {}", role);
+    fill(data_, seed_);
+  }
+  if (checked.verdict.fault.empty()) checked.verdict = judge_(after);
   if (!check_guards(one, arrays)) checked.verdict.fault = "it wrote outside its arrays";
-  if (data_ == Data::timed) checked.checksum = checksum_of(problem_, arrays);
+  if (data_ == Data::timed && checked.verdict.fault.empty()) checked.checksum = checksum_of(specs_, after);
   return checked;
 }
 
@@ -160,7 +192,7 @@ Checked Fixture::check(const Case& one, const Way& way) {
 void Fixture::restore(const Case& one, int threads) {
   for (const auto& [k, original] : originals_) {
     if (one.side == Side::gpu && !one.starts_on_host()) {
-      residence_->upload(k, original, 1);
+      device_->upload(k, original, 1);
       continue;
     }
     const std::span<const std::byte> from = original.bytes();
@@ -183,38 +215,36 @@ void Fixture::flush(const Case& one, int threads) {
   cpu::flush(scratch_.bytes(), machine_.host.line_bytes, threads);
 }
 
-double Fixture::time(const Case& one, const Way& way, std::int64_t calls) {
-  if (one.side == Side::gpu && !one.starts_on_host()) make_resident();
-  const int threads = wake(one);
-  const cpu::Context context = context_for(threads);
-  const Arguments& arguments = pageable_.arguments();
-  const auto call_cpu = [&, run = way.cpu](std::int64_t count) {
-    return seconds_of([&] {
-      for (std::int64_t k = 0; k < count; ++k) run(arguments, context);
-    });
-  };
-  const bool restores = problem_.workload->needs_fresh_input(problem_);
-  if (one.side == Side::cpu && one.cache == Cache::hot && !restores) return call_cpu(calls);
+bool Fixture::needs_manual_time(const Case& one) const {
+  return one.cache == Cache::cold || one.is_timed_on_device() || restores_;
+}
 
+double Fixture::time(const Case& one, const BoundCall& call, std::int64_t calls) {
+  if (!needs_manual_time(one)) {
+    return seconds_of([&] {
+      for (std::int64_t k = 0; k < calls; ++k) call();
+    });
+  }
   double seconds = 0;
   for (std::int64_t k = 0; k < calls; ++k) {
-    if (restores) restore(one, threads);
-    if (one.cache == Cache::cold) flush(one, threads);
-    seconds += one.side == Side::cpu ? call_cpu(1) : call_gpu(one, way, threads, false);
+    if (restores_) restore(one, call.context.threads);
+    if (one.cache == Cache::cold) flush(one, call.context.threads);
+    const double on_host = seconds_of(call);
+    seconds += one.is_timed_on_device() ? device_->kernel_seconds() : on_host;
   }
   return seconds;
 }
 
 bool Fixture::has_decayed() const {
-  return with_type(problem_.type, [&]<class T>(T) {
-    const auto denormals = [&](const T* values) {
-      return team::sum(problem_.n, [=](std::size_t i) -> std::size_t {
+  const auto denormals = [](const Arguments& args, std::size_t k) {
+    return with_any_type(args.arrays[k].type, [&]<class T>(T) {
+      return team::sum(args.arrays[k].length, [values = args.array<T>(k)](std::size_t i) -> std::size_t {
         return std::fpclassify(values[i]) == FP_SUBNORMAL ? 1 : 0;
       });
-    };
-    return std::ranges::any_of(originals_ | std::views::keys, [&](std::size_t k) {
-      return denormals(pageable_.arguments().array<T>(k)) > denormals(input_.array<T>(k));
     });
+  };
+  return std::ranges::any_of(originals_ | std::views::keys, [&](std::size_t k) {
+    return denormals(pageable_.arguments(), k) > denormals(input_, k);
   });
 }
 

@@ -15,8 +15,18 @@ namespace lanewarp {
 
 struct Checked {
   Verdict verdict;
-  double checksum = 0;  ///< of the output, in double precision
-  double seconds = 0;   ///< a first idea of the call's length
+  double checksum = 0;            ///< of the output, in double precision
+  double seconds = 0;             ///< a first idea of the call's length
+  std::size_t counted_bytes = 0;  ///< that are valid in the counted outputs
+};
+
+/// A case's call with its arguments bound and its threads awake.
+struct BoundCall {
+  cpu::Context context;
+  cpu::Function::Bound on_cpu{};
+  std::function<void()> on_gpu{};
+
+  void operator()() const { on_cpu ? on_cpu(context) : on_gpu(); }
 };
 
 class Fixture {
@@ -32,14 +42,20 @@ class Fixture {
   /// The arrays as they were filled, whatever calls have done since.
   const Arguments& input() const { return input_; }
 
-  /// One call from fresh input, with the output poisoned first.
-  Checked check(const Case& one, const Way& way);
+  /// One call from fresh input, with the output poisoned first. It must leave its inputs as they were.
+  Checked check(const Case& one, const Implementation& implementation);
 
   /// Wakes the threads that the case uses and returns how many there are.
   int wake(const Case& one) const;
 
-  /// The seconds of `calls` calls, not counting any flush or fresh input between them.
-  double time(const Case& one, const Way& way, std::int64_t calls);
+  /// Good until the next call that changes the team.
+  BoundCall bind(const Case& one, const Implementation& implementation, bool checking = false);
+
+  /// Whether each call needs a clock of its own: the device's, or one that leaves out a flush or fresh input.
+  bool needs_manual_time(const Case& one) const;
+
+  /// The seconds of `calls` calls, by the case's clock.
+  double time(const Case& one, const BoundCall& call, std::int64_t calls);
 
   /// Whether the calls so far have left more denormals in an array that is updated in place than it began
   /// with.
@@ -52,7 +68,7 @@ class Fixture {
   int copying_threads(std::size_t array) const;
   void make_resident();
   void prepare_device(const Case& one);
-  double call_gpu(const Case& one, const Way& way, int threads, bool checking);
+  std::string changed_input(const Case& one, const Implementation& implementation);
   void restore(const Case& one, int threads);
   void flush(const Case& one, int threads);
   bool check_guards(const Case& one, HostArrays& arrays);
@@ -60,15 +76,18 @@ class Fixture {
   Problem problem_;
   const std::vector<ArraySpec>& specs_;
   const Machine& machine_;
+  bool restores_;  ///< the in-out arrays before each timed call
   Data data_ = Data::timed;
+  std::uint64_t seed_ = 0;
   HostArrays pageable_;
   std::map<std::size_t, HostBuffer> originals_;  ///< of the in-out arrays
+  std::map<std::size_t, std::uint64_t> hashes_;  ///< of the arrays that are only read
   Arguments input_;
   Judge judge_;
   HostBuffer scratch_;  ///< of the CPU's kernels, which keep nothing in it between calls
   std::optional<HostArrays> pinned_;
   std::vector<std::shared_ptr<void>> pins_;
-  std::unique_ptr<gpu::Residence> residence_;
+  std::unique_ptr<gpu::DeviceArrays> device_;
   bool resident_ = false;  ///< the device holds the inputs
 };
 

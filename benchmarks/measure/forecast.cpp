@@ -34,7 +34,8 @@ double Forecast::least_seconds(const Group& group) const {
   constexpr double with_warm_up = 1.4;
   double samples = 0;
   for (const Case& one : group.cases) {
-    const std::size_t trials = one.ways.size() > 1 ? way_trials * one.ways.size() : 0;
+    const std::size_t trials =
+        one.implementations.size() > 1 ? implementation_trials * one.implementations.size() : 0;
     samples += method_.repetitions + static_cast<double>(trials) + 1;
   }
   return samples * method_.min_seconds * with_warm_up;
@@ -62,7 +63,7 @@ bool Forecast::is_too_slow(const Case& one) const {
 
 void Forecast::learn(const Group& group, std::span<const Outcome> outcomes, double seconds) {
   for (const Outcome& outcome : outcomes) {
-    if (!outcome.seconds.empty())
+    if (!outcome.samples.empty())
       largest_of_series_[series_of(*outcome.subject)] = {group.problem.n, outcome.median_seconds()};
   }
   // An experiment may be slow on purpose.

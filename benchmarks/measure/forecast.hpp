@@ -25,14 +25,14 @@ class Forecast {
   /// What a group takes however small it is.
   double least_seconds(const Group& group) const;
 
-  struct Sample {
+  struct Measured {
     std::size_t n;
     double seconds;
   };
 
   Method method_;
   std::map<const Workload*, double> seconds_per_byte_;
-  std::map<std::string, Sample> largest_of_series_;
+  std::map<std::string, Measured> largest_of_series_;
 };
 
 }  // namespace lanewarp

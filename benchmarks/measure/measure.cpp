@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -28,11 +29,18 @@ double median_of(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+/// How often so far the system has taken a processor from one of our threads.
+long preemptions() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_nivcsw;
+}
+
 /// A case on its way through the group.
 struct Entry {
   Outcome outcome;
-  std::vector<Checked> checked;  ///< on the timed data, for each way
-  std::size_t way = 0;
+  std::vector<Checked> checked;  ///< on the timed data, for each implementation
+  std::size_t chosen = 0;
   double call_seconds = 0;  ///< by the wall, with any flush
 
   const Case& subject() const { return *outcome.subject; }
@@ -86,9 +94,10 @@ class Measurement {
       for (Entry* entry : standing()) count(*entry);
       if (problem_.workload->is_loop() && !problem_.workload->needs_fresh_input(problem_) &&
           fixture_.has_decayed()) {
-        entries_.front().outcome.warning = problem_.workload->name() +
-                                           ": called again and again in place, it turns its values denormal, "
-                                           "which slows a CPU; give it an output array of its own";
+        entries_.front().outcome.warnings.push_back(
+            problem_.workload->name() +
+            ": called again and again in place, it turns its values denormal, which slows a CPU; give it an "
+            "output array of its own");
       }
     }
     std::vector<Outcome> outcomes;
@@ -109,16 +118,17 @@ class Measurement {
     tick_();
     fixture_.fill(data, method_.seed);
     for (Entry* entry : standing()) {
-      for (const Way& way : entry->subject().ways) {
+      for (const Implementation& implementation : entry->subject().implementations) {
         tick_();
-        Checked checked = fixture_.check(entry->subject(), way);
+        Checked checked = fixture_.check(entry->subject(), implementation);
         std::string& fault = checked.verdict.fault;
-        if (fault.empty() && entry->subject().role() == Role::ours && is_inaccurate(checked)) {
+        if (fault.empty() && entry->subject().role == Role::ours && is_inaccurate(checked)) {
           fault = fmt::format("its error of {:.2g} is past the bound of {:g}", checked.verdict.rel_error,
                               error_bound(problem_.type));
         }
         if (!fault.empty())
-          entry->outcome.fault = way.name.empty() ? fault : fmt::format("{} ({})", fault, way.name);
+          entry->outcome.fault =
+              implementation.name().empty() ? fault : fmt::format("{} ({})", fault, implementation.name());
         if (data == Data::timed) entry->checked.push_back(std::move(checked));
       }
     }
@@ -130,33 +140,30 @@ class Measurement {
 
   /// Another case ran last, so the caches, the clocks and the threads are first brought back to this one's
   /// state.
-  void warm_up(const Entry& entry, std::size_t way) {
+  BoundCall warmed_up(const Entry& entry, std::size_t implementation) {
     tick_();
-    fixture_.wake(entry.subject());
-    if (entry.call_seconds >= long_call_seconds) return;
-    const std::int64_t calls =
-        entry.subject().cache == Cache::hot ? std::max<std::int64_t>(2, entry.outcome.calls / 4) : 1;
-    fixture_.time(entry.subject(), entry.subject().ways[way], calls);
-  }
-
-  double time(const Entry& entry, std::size_t way) {
-    return fixture_.time(entry.subject(), entry.subject().ways[way], entry.outcome.calls);
+    const Case& one = entry.subject();
+    BoundCall call = fixture_.bind(one, one.implementations[implementation]);
+    if (entry.call_seconds < long_call_seconds)
+      fixture_.time(one, call,
+                    one.cache == Cache::hot ? std::max<std::int64_t>(2, entry.outcome.calls / 4) : 1);
+    return call;
   }
 
   /// Counts by the wall, not by the case's clock: a flush or an event can cost a hundred times the call.
   void choose_calls(Entry& entry) {
     std::int64_t& calls = entry.outcome.calls;
-    entry.call_seconds = entry.checked[entry.way].seconds;
+    entry.call_seconds = entry.checked[entry.chosen].seconds;
     if (method_.calls) {
       calls = *method_.calls;
       return;
     }
     // A first call also loads code, so only one that is long by far is taken at its word.
     if (entry.call_seconds >= std::max(method_.min_seconds, 4 * long_call_seconds)) return;
-    fixture_.wake(entry.subject());
+    const BoundCall call = fixture_.bind(entry.subject(), entry.subject().implementations[entry.chosen]);
     for (calls = 1;; calls *= 4) {
       tick_();
-      const double wall = seconds_of([&] { time(entry, entry.way); });
+      const double wall = seconds_of([&] { fixture_.time(entry.subject(), call, calls); });
       entry.call_seconds = wall / static_cast<double>(calls);
       const bool settled = calls > 1 || wall >= method_.min_seconds;
       if ((settled && wall >= method_.min_seconds / 4) || calls > max_calls) break;
@@ -165,49 +172,58 @@ class Measurement {
                                      max_calls);
   }
 
-  /// Of several ways, the one with the least median in a few alternating trials.
+  /// Of several implementations, the one with the least median in a few alternating trials.
   void calibrate(Entry& entry) {
     choose_calls(entry);
-    const std::size_t ways = entry.subject().ways.size();
-    if (ways == 1) return;
-    std::vector<std::vector<double>> trials(ways);
-    for (int trial = 0; trial < way_trials; ++trial) {
-      for (std::size_t way = 0; way < ways; ++way) {
-        warm_up(entry, way);
-        trials[way].push_back(time(entry, way));
-      }
+    std::vector<std::vector<double>> trials(entry.subject().implementations.size());
+    if (trials.size() == 1) return;
+    for (int trial = 0; trial < implementation_trials; ++trial) {
+      for (std::size_t k = 0; k < trials.size(); ++k)
+        trials[k].push_back(fixture_.time(entry.subject(), warmed_up(entry, k), entry.outcome.calls));
     }
-    entry.way = static_cast<std::size_t>(std::ranges::min_element(trials, {}, median_of) - trials.begin());
-    if (entry.way != 0) choose_calls(entry);
+    entry.chosen = static_cast<std::size_t>(std::ranges::min_element(trials, {}, median_of) - trials.begin());
+    if (entry.chosen != 0) choose_calls(entry);
+  }
+
+  /// A hot call on the host's clock runs in the library's own loop, and any other reports manual time.
+  void take_sample(Entry& entry, int round, benchmark::State& state) {
+    const Case& one = entry.subject();
+    const BoundCall call = warmed_up(entry, entry.chosen);
+    const long preemptions_before = preemptions();
+    if (fixture_.needs_manual_time(one)) {
+      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(fixture_.time(one, call, 1));
+    } else {
+      for ([[maybe_unused]] auto iteration : state) call();
+    }
+    Counters seen = one.side == Side::gpu ? machine_.gpu->conditions() : Counters{};
+    seen["preemptions"] = static_cast<double>(preemptions() - preemptions_before);
+    entry.outcome.samples.push_back({.round = round, .seen = std::move(seen)});
   }
 
   /// Each repetition is a benchmark of its own, so that the cases alternate and share the machine's drift.
   /// Every other round runs backwards, so that no case always follows the same one.
   void repeat_in_turn() {
-    std::vector<Entry*> round = standing();
-    if (round.empty()) return;
-    std::vector<Entry*> order;
-    for (int repetition = 0; repetition < method_.repetitions; ++repetition) {
-      order.insert(order.end(), round.begin(), round.end());
-      std::ranges::reverse(round);
+    std::vector<Entry*> members = standing();
+    if (members.empty()) return;
+    std::vector<std::pair<Entry*, int>> order;
+    for (int round = 0; round < method_.repetitions; ++round) {
+      for (Entry* entry : members) order.emplace_back(entry, round);
+      std::ranges::reverse(members);
     }
     std::exception_ptr failure;
-    for (const Entry* entry : order) {
-      const auto body = [this, entry, &failure](benchmark::State& state) {
+    for (const auto& [entry, round] : order) {
+      const auto body = [&, entry, round](benchmark::State& state) {
         try {
-          if (failure) return state.SkipWithError("abandoned");
-          warm_up(*entry, entry->way);
-          while (state.KeepRunningBatch(entry->outcome.calls))
-            state.SetIterationTime(time(*entry, entry->way));
+          if (!failure) return take_sample(*entry, round, state);
         } catch (...) {
           failure = std::current_exception();
-          state.SkipWithError("abandoned");
         }
+        state.SkipWithError("abandoned");
       };
-      benchmark::RegisterBenchmark(entry->subject().name(), body)
-          ->Iterations(entry->outcome.calls)
-          ->Repetitions(1)
-          ->UseManualTime();
+      auto* sample = benchmark::RegisterBenchmark(entry->subject().name(), body)
+                         ->Iterations(entry->outcome.calls)
+                         ->Repetitions(1);
+      fixture_.needs_manual_time(entry->subject()) ? sample->UseManualTime() : sample->UseRealTime();
     }
     Collector collector;
     initialise_google_benchmark();
@@ -216,7 +232,8 @@ class Measurement {
     if (failure) std::rethrow_exception(failure);
     for (std::size_t k = 0; k < order.size(); ++k) {
       const auto& run = collector.runs.at(k);
-      order[k]->outcome.seconds.push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
+      order[k].first->outcome.samples[order[k].second].seconds =
+          run.real_accumulated_time / static_cast<double>(run.iterations);
     }
   }
 
@@ -230,23 +247,27 @@ class Measurement {
 
   void count(Entry& entry) {
     if (!facts_) facts_ = problem_.workload->describe(problem_, fixture_.input());
-    const Checked& checked = entry.checked[entry.way];
+    const Checked& checked = entry.checked[entry.chosen];
     const Footprint& footprint = footprint_on(entry.subject().side);
     Counters& counters = entry.outcome.counters = *facts_;
     const auto set = [&](const char* name, auto value) { counters[name] = static_cast<double>(value); };
     set("elements", problem_.n);
-    set("bytes", problem_.workload->nominal_bytes(problem_));
+    set("bytes", problem_.workload->nominal_bytes(problem_) + checked.counted_bytes);
     set("read_bytes", footprint.read_bytes);
-    set("written_bytes", footprint.written_bytes);
-    set("working_set", footprint.working_set);
+    set("written_bytes", footprint.written_bytes + checked.counted_bytes);
+    set("working_set", footprint.working_set + checked.counted_bytes);
     set("upload_bytes", gpu::upload_bytes(problem_));
-    set("download_bytes", gpu::download_bytes(problem_));
+    set("download_bytes", gpu::download_bytes(problem_) + checked.counted_bytes);
     if (const double flops = problem_.workload->flops(problem_); flops > 0) set("flops", flops);
     set("cpu_threads", fixture_.wake(entry.subject()));
+    if (!team::pinning_failure().empty()) {
+      entry.outcome.warnings.push_back(fmt::format(
+          "a thread could not be pinned to {}, so it may move or share a core", team::pinning_failure()));
+    }
     set("rel_error", checked.verdict.rel_error);
     if (is_inaccurate(checked)) set("inaccurate", 1);
     if (std::isfinite(checked.checksum)) set("checksum", checked.checksum);
-    entry.outcome.way = entry.subject().ways[entry.way].name;
+    entry.outcome.implementation = entry.subject().implementations[entry.chosen].name();
   }
 
   const Problem& problem_;
@@ -261,7 +282,11 @@ class Measurement {
 
 }  // namespace
 
-double Outcome::median_seconds() const { return median_of(seconds); }
+double Outcome::median_seconds() const {
+  std::vector<double> seconds;
+  for (const Sample& sample : samples) seconds.push_back(sample.seconds);
+  return median_of(seconds);
+}
 
 std::vector<Outcome> measure(const Group& group, const Machine& machine, const Method& method,
                              const std::function<void()>& tick) {

@@ -12,8 +12,8 @@
 
 namespace lanewarp {
 
-/// How often each of several ways is timed before the fastest is chosen.
-inline constexpr int way_trials = 3;
+/// How often each of several implementations is timed before the fastest is chosen.
+inline constexpr int implementation_trials = 3;
 
 struct Method {
   std::uint64_t seed = 1;
@@ -22,14 +22,21 @@ struct Method {
   std::optional<std::int64_t> calls{};  ///< in a repetition, in place of `min_seconds`
 };
 
+/// One repetition of one case.
+struct Sample {
+  double seconds = 0;  ///< of one call
+  int round = 0;       ///< the samples of one round of a group were taken together
+  Counters seen{};     ///< what else was observed meanwhile, such as the GPU's clock
+};
+
 struct Outcome {
   const Case* subject = nullptr;
-  std::string fault{};    ///< a wrong result, which gets no time
-  std::string skipped{};  ///< why it could not run
-  std::string warning{};  ///< what bends its time
-  std::string_view way{};
+  std::string fault{};                  ///< a wrong result, which gets no time
+  std::string skipped{};                ///< why it could not run
+  std::vector<std::string> warnings{};  ///< on what bends its time
+  std::string_view implementation{};
   std::int64_t calls = 1;
-  std::vector<double> seconds{};  ///< of one call, for each repetition
+  std::vector<Sample> samples{};
   Counters counters{};
 
   bool stands() const { return fault.empty() && skipped.empty(); }

@@ -125,7 +125,7 @@ Json describe_run(const Options& options, const Method& method, const Registry& 
           {"machine", describe_machine(machine)},
           {"build", describe_build()},
           {"workloads", describe_workloads(registry)},
-          {"variants", describe_variants()}};
+          {"variants", describe_variants(registry)}};
 }
 
 }  // namespace
@@ -153,7 +153,9 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
   runner.on_group = [&](std::span<const Outcome> outcomes) {
     const std::scoped_lock lock(saving);
     for (const Outcome& outcome : outcomes) {
-      if (!outcome.warning.empty() && result.warn(outcome.warning)) say("warning: " + outcome.warning);
+      for (const std::string& warning : outcome.warnings) {
+        if (result.warn(warning)) say("warning: " + warning);
+      }
     }
     result.add(outcomes);
     console.print(outcomes);

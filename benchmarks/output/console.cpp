@@ -19,17 +19,17 @@ std::string csv_quoted(std::string_view text) {
 
 /// In the columns of Google Benchmark's CSV.
 void print_csv(const Outcome& outcome) {
-  for (const double seconds : outcome.seconds) {
+  for (const auto& [seconds, round, seen] : outcome.samples) {
     fmt::print("{0},{1},{2},{2},ns,{3},{4},{5},,\n", csv_quoted(outcome.subject->name()), outcome.calls,
                seconds * 1e9, outcome.counters.at("bytes") / seconds,
-               outcome.counters.at("elements") / seconds, csv_quoted(outcome.way));
+               outcome.counters.at("elements") / seconds, csv_quoted(outcome.implementation));
   }
 }
 
 void print_line(const Outcome& outcome, std::size_t name_width) {
   const double median = outcome.median_seconds();
-  const auto [least, most] = std::ranges::minmax(outcome.seconds);
-  std::string remark(outcome.way);
+  const auto [least, most] = std::ranges::minmax(outcome.samples, {}, &Sample::seconds);
+  std::string remark(outcome.implementation);
   if (outcome.counters.contains("inaccurate")) {
     remark += fmt::format("{}inaccurate: error {:.1e}", remark.empty() ? "" : "; ",
                           outcome.counters.at("rel_error"));
@@ -42,7 +42,7 @@ void print_line(const Outcome& outcome, std::size_t name_width) {
           fmt::format("{}{} {:.4g}", remark.empty() ? "" : "; ", axis.name, outcome.counters.at(axis.name));
   }
   fmt::print("{:<{}} {:>10} {:>10} {:>10} {:>9.4g}{}{}\n", outcome.subject->name(), name_width,
-             format_seconds(median), format_seconds(least), format_seconds(most),
+             format_seconds(median), format_seconds(least.seconds), format_seconds(most.seconds),
              outcome.counters.at("bytes") / median / 1e9, remark.empty() ? "" : "  ", remark);
 }
 
@@ -67,7 +67,7 @@ void Console::print(std::span<const Outcome> outcomes) {
     }
   }
   for (const Outcome& outcome : outcomes) {
-    if (outcome.seconds.empty()) continue;
+    if (outcome.samples.empty()) continue;
     format_ == Format::csv ? print_csv(outcome) : print_line(outcome, name_width_);
   }
   static_cast<void>(std::fflush(stdout));

@@ -48,13 +48,18 @@ Json describe_cpu(const Host& host) {
 }
 
 Json describe_gpu(const gpu::Device& device) {
-  return {
-      {"name", device.name},         {"compute_capability", fmt::format("{}.{}", device.major, device.minor)},
-      {"sm_count", device.sm_count}, {"max_threads_per_sm", device.max_threads_per_sm},
-      {"clock_hz", device.clock_hz}, {"memory_bytes", device.memory_bytes},
-      {"l2_bytes", device.l2_bytes}, {"max_shared_bytes", device.max_shared_bytes},
-      {"pin_rate", device.pin_rate}, {"drives_display", device.drives_display},
-      {"driver", device.driver},     {"driver_cuda", device.driver_cuda}};
+  return {{"name", device.name},
+          {"compute_capability", fmt::format("{}.{}", device.major, device.minor)},
+          {"sm_count", device.sm_count},
+          {"max_threads_per_sm", device.max_threads_per_sm},
+          {"clock_hz", device.clock_hz},
+          {"memory_bytes", device.memory_bytes},
+          {"l2_bytes", device.l2_bytes},
+          {"max_shared_bytes", device.max_shared_bytes},
+          {"pin_rate", device.peak_bandwidth},
+          {"drives_display", device.drives_display},
+          {"driver", device.driver},
+          {"driver_cuda", device.driver_cuda}};
 }
 
 }  // namespace
@@ -113,6 +118,8 @@ Json describe_workloads(const Registry& registry) {
                         {"access", name_of(array.access)},
                         {"extent", name_of(array.extent)},
                         {"indices", array.holds_indices}});
+      if (array.type) arrays.back()["type"] = name_of(*array.type);
+      if (array.is_counted()) arrays.back()["counted_by"] = array.counted_by;
     }
     Json defaults = Json::object();
     for (const Axis& axis : workload->definition().axes) defaults[axis.name] = axis.fallback;
@@ -125,9 +132,9 @@ Json describe_workloads(const Registry& registry) {
   return workloads;
 }
 
-Json describe_variants() {
+Json describe_variants(const Registry& registry) {
   Json variants = Json::object();
-  for (const VariantInfo& variant : known_variants()) {
+  for (const ListedVariant& variant : registry.variants) {
     variants[variant.name] = {{"side", name_of(variant.side)},
                               {"role", name_of(variant.role)},
                               {"description", variant.description}};

@@ -16,7 +16,7 @@ Json describe_context(const Machine& machine);
 Json describe_machine(const Machine& machine);
 Json describe_build();
 Json describe_workloads(const Registry& registry);
-Json describe_variants();
+Json describe_variants(const Registry& registry);
 
 std::vector<std::string> collect_warnings(const Machine& machine);
 

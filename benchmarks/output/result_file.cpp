@@ -9,28 +9,29 @@ namespace lanewarp {
 namespace {
 
 /// Counts are written without a decimal point.
-Json number(double value) {
+Json json_number(double value) {
   const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53;
   return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
-Json row_of(const Outcome& outcome, std::size_t family, std::size_t repetition) {
+Json row_of(const Outcome& outcome, std::size_t family, const Sample& sample) {
   const std::string name = outcome.subject->name();
-  const double nanoseconds = std::round(outcome.seconds[repetition] * 1e12) / 1e3;
+  const double nanoseconds = std::round(sample.seconds * 1e12) / 1e3;
   Json row{{"name", name},
            {"family_index", family},
            {"per_family_instance_index", 0},
            {"run_name", name},
            {"run_type", "iteration"},
-           {"repetitions", outcome.seconds.size()},
-           {"repetition_index", repetition},
+           {"repetitions", outcome.samples.size()},
+           {"repetition_index", sample.round},
            {"threads", 1},
            {"iterations", outcome.calls},
            {"real_time", nanoseconds},
            {"cpu_time", nanoseconds},
            {"time_unit", "ns"}};
-  for (const auto& [counter, value] : outcome.counters) row[counter] = number(value);
-  if (!outcome.way.empty()) row["label"] = outcome.way;
+  for (const auto& [counter, value] : outcome.counters) row[counter] = json_number(value);
+  for (const auto& [counter, value] : sample.seen) row[counter] = json_number(value);
+  if (!outcome.implementation.empty()) row["label"] = outcome.implementation;
   return row;
 }
 
@@ -52,7 +53,7 @@ void ResultFile::omit(const Omission& omission) {
 void ResultFile::observe(std::string_view claim, const gpu::Observation& observation) {
   for (const auto& [column, values] : observation) {
     std::ranges::transform(values, std::back_inserter(run_["observations"][claim][column] = Json::array()),
-                           number);
+                           json_number);
   }
 }
 
@@ -68,10 +69,10 @@ void ResultFile::add(std::span<const Outcome> outcomes) {
   for (const Outcome& outcome : outcomes) {
     if (!outcome.fault.empty())
       run_["wrong"].push_back({{"name", outcome.subject->name()}, {"reason", outcome.fault}});
-    for (std::size_t repetition = 0; repetition < outcome.seconds.size(); ++repetition) {
-      rows_ += (rows_.empty() ? "\n" : ",\n") + to_text(row_of(outcome, cases_, repetition));
+    for (const Sample& sample : outcome.samples) {
+      rows_ += (rows_.empty() ? "\n" : ",\n") + to_text(row_of(outcome, cases_, sample));
     }
-    cases_ += outcome.seconds.empty() ? 0 : 1;
+    cases_ += outcome.samples.empty() ? 0 : 1;
   }
   if (file_) file_->save_so_far(head_, std::string_view(rows_).substr(saved), tail());
 }

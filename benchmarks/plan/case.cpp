@@ -7,7 +7,6 @@
 #include <set>
 #include <tuple>
 
-#include "common/host/arrays.hpp"
 #include "cpu/dispatch.hpp"
 
 namespace lanewarp {
@@ -26,11 +25,6 @@ std::string Case::name() const {
   return text;
 }
 
-Role Case::role() const {
-  const VariantInfo* known = find_variant(variant);
-  return known != nullptr ? known->role : Role::baseline;
-}
-
 bool Group::uses_gpu() const {
   return std::ranges::any_of(cases, [](const Case& one) { return one.side == Side::gpu; });
 }
@@ -43,10 +37,10 @@ bool Group::uses_pinned_memory() const {
 std::size_t Group::cpu_scratch_bytes(const Host& host) const {
   std::size_t most = 0;
   for (const Case& one : cases) {
-    for (const Way& way : one.ways) {
-      if (way.cpu_scratch == nullptr) continue;
-      most = std::max(most,
-                      way.cpu_scratch(arguments_of(problem), cpu::context_for(host, one.threads_on(host))));
+    for (const auto& [kernel, gpu] : one.implementations) {
+      if (kernel == nullptr || !kernel->scratch[problem.type]) continue;
+      most = std::max(most, kernel->scratch[problem.type](problem.arguments(),
+                                                          cpu::context_for(host, one.threads_on(host))));
     }
   }
   return most;
@@ -66,9 +60,9 @@ std::size_t Group::device_bytes(const gpu::Device& device) const {
   std::set<const gpu::Kernel*> kernels;
   std::size_t bytes = problem.array_bytes();
   for (const Case& one : cases) {
-    for (const Way& way : one.ways) {
-      if (way.gpu == nullptr || !kernels.insert(way.gpu).second) continue;
-      bytes += way.gpu->scratch_bytes(problem.type, arguments_of(problem), device);
+    for (const auto& [cpu, kernel] : one.implementations) {
+      if (kernel == nullptr || !kernels.insert(kernel).second) continue;
+      bytes += kernel->scratch_bytes(problem.type, problem.arguments(), device);
     }
   }
   return bytes;

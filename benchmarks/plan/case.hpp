@@ -20,7 +20,8 @@ struct Case {
   Problem problem;
   Side side = Side::cpu;
   std::string variant;
-  std::vector<Way> ways{};
+  std::vector<Implementation> implementations{};
+  Role role = Role::baseline;
   int threads = 1;  ///< on the CPU
   Cache cache = Cache::hot;
   Scope scope = Scope::call;           ///< on the GPU
@@ -30,10 +31,10 @@ struct Case {
   bool may_stop = false;  ///< is left out once a call would take too long
 
   std::string name() const;
-  Role role() const;
   int threads_on(const Host& host) const {
     return threads == all_threads ? host.all_threads : std::min(threads, host.thread_limit);
   }
+  bool is_timed_on_device() const { return side == Side::gpu && scope == Scope::kernel; }
   bool starts_on_host() const { return side == Side::gpu && lanewarp::starts_on_host(scope); }
 };
 

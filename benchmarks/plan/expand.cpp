@@ -75,9 +75,10 @@ std::vector<Case> cases_of(const Sweep& sweep, const Subject& subject, const Reg
   vary(cases, problems_of(sweep, subject), &Case::problem);
   vary(cases, sweep.variants, [&](Case& one, const std::string& variant) {
     one.variant = variant;
-    one.ways = registry.ways(one.problem, one.side, variant);
+    one.implementations = registry.implementations(one.problem, one.side, variant);
+    if (const ListedVariant* listed = registry.find_variant(variant)) one.role = listed->role;
   });
-  std::erase_if(cases, [](const Case& one) { return one.ways.empty(); });
+  std::erase_if(cases, [](const Case& one) { return one.implementations.empty(); });
   vary(cases, sweep.caches, &Case::cache);
   if (sweep.side == Side::cpu) {
     vary(cases, sweep.threads, &Case::threads);

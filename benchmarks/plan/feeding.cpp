@@ -14,7 +14,7 @@ namespace lanewarp {
 namespace {
 
 /// The role of each input that a workload takes, by the input's number.
-using Casting = std::map<std::size_t, const ArraySpec*>;
+using Assignment = std::map<std::size_t, const ArraySpec*>;
 
 std::vector<const ArraySpec*> inputs_of(const Workload& workload) {
   std::vector<const ArraySpec*> found;
@@ -37,9 +37,9 @@ bool look_like_indices(const UserArray& array) {
   return array.type == Type::i32 && array.summary->min >= 0 && array.summary->max < largest;
 }
 
-/// The role that an array plainly has, if any. A workload that was not asked for by name takes whole numbers
-/// as its indices only if they look like them.
-const ArraySpec* plain_role(const UserArray& array, const Workload& workload, const Selection& selection) {
+/// The role that an array without one is taken for, if any. A workload that was not asked for by name takes
+/// whole numbers as its indices only if they look like them.
+const ArraySpec* implied_role(const UserArray& array, const Workload& workload, const Selection& selection) {
   const auto specs = inputs_of(workload);
   if (specs.empty()) return nullptr;
   const ArraySpec* leading = leading_input(workload);
@@ -52,27 +52,27 @@ const ArraySpec* plain_role(const UserArray& array, const Workload& workload, co
   return specs.size() == 2 ? specs[specs[0] == leading ? 1 : 0] : nullptr;
 }
 
-Casting cast(const Inputs& inputs, const Workload& workload, const Selection& selection) {
-  Casting casting;
+Assignment assign_roles(const Inputs& inputs, const Workload& workload, const Selection& selection) {
+  Assignment assignment;
   for (std::size_t k = 0; k < inputs.arrays.size(); ++k) {
     const auto& [role, array] = inputs.arrays[k];
     const auto specs = inputs_of(workload);
     const auto named = std::ranges::find(specs, role, &ArraySpec::role);
     const ArraySpec* spec =
-        role.empty() ? plain_role(array, workload, selection) : (named == specs.end() ? nullptr : *named);
-    if (spec != nullptr) casting[k] = spec;
+        role.empty() ? implied_role(array, workload, selection) : (named == specs.end() ? nullptr : *named);
+    if (spec != nullptr) assignment[k] = spec;
   }
-  return casting;
+  return assignment;
 }
 
 /// `x` and `y` together are meant for a workload that has both.
-bool is_outdone(const Casting& casting, const Casting& other) {
-  const auto role_count = [](const Casting& of) {
+bool is_outdone(const Assignment& assignment, const Assignment& other) {
+  const auto role_count = [](const Assignment& of) {
     const auto specs = of | std::views::values;
     return std::set(specs.begin(), specs.end()).size();
   };
-  return role_count(other) > role_count(casting) &&
-         std::ranges::includes(other | std::views::keys, casting | std::views::keys);
+  return role_count(other) > role_count(assignment) &&
+         std::ranges::includes(other | std::views::keys, assignment | std::views::keys);
 }
 
 [[noreturn]] void refuse_unused(const InputArray& input, const std::vector<const Workload*>& workloads) {
@@ -81,10 +81,15 @@ bool is_outdone(const Casting& casting, const Casting& other) {
     valid.push_back(
         fmt::format("{} ({})", workload->name(),
                     fmt::join(inputs_of(*workload) | std::views::transform(&ArraySpec::role), ", ")));
-  std::string cause = "its role is not plain, so write --input ROLE=FILE";
+  std::string cause = "cannot tell which input this file is, so write --input ROLE=FILE";
   if (!input.role.empty()) cause = fmt::format("no selected workload reads '{}'", input.role);
   if (input.array.table_size != 0) cause = "it gives indices, and no selected workload takes them";
   throw UsageError(fmt::format("{}: {}; valid roles: {}", input.array.file, cause, fmt::join(valid, ", ")));
+}
+
+void require_kept(const UserArray& array, Type type, std::string_view cure) {
+  array.refuse_first([&](double value) { return !keeps_value(type, value, array.is_decimal); },
+                     fmt::format("would change as {}; {}", name_of(type), cure));
 }
 
 /// Those that were asked for, which must keep every value; or else the files' own, or the narrowest that
@@ -93,12 +98,8 @@ std::vector<Type> types_for(const std::vector<const UserArray*>& data, const Wor
                             const Selection& selection) {
   if (data.empty()) return {};
   for (const Type type : selection.types) {
-    for (const UserArray* array : data) {
-      if (array->summary->changed[type] == 0) continue;
-      array->refuse_first(
-          [&](double value) { return !keeps_value(type, value, array->is_decimal); },
-          fmt::format("would change as {}; leave out --type, or convert the array yourself", name_of(type)));
-    }
+    for (const UserArray* array : data)
+      require_kept(*array, type, "leave out --type, or convert the array yourself");
   }
   if (!selection.types.empty()) return selection.types;
   const auto all = [&](auto holds) { return std::ranges::all_of(data, holds); };
@@ -121,7 +122,8 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
     source.name +=
         fmt::format("{}{}:{}{:08x}", source.name.empty() ? "" : "+", array->name(),
                     spec == leading_input(workload) ? "" : fmt::format("{}:", spec->role), array->hash);
-    if (!spec->holds_indices) data.push_back(array);
+    if (spec->type) require_kept(*array, *spec->type, fmt::format("{} has that type", spec->role));
+    if (!spec->holds_indices && !spec->type) data.push_back(array);
     if (spec->extent == Extent::whole) {
       if (array->count > max_table_size)
         throw UsageError(fmt::format("{}: its {} values are past the 2^31 that a table can have", array->file,
@@ -129,6 +131,7 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
       if (streamed == nullptr && selection.sizes.empty()) subject.sizes = {array->count};
       continue;
     }
+    if (spec->length || spec->extent == Extent::scalar) continue;  // its length does not tell the size
     if (streamed != nullptr && streamed->count != array->count) {
       throw UsageError(
           fmt::format("{} has {} values and {} has {}; the arrays of {} must have the same length",
@@ -144,9 +147,10 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
   return subject;
 }
 
-std::vector<Source> combinations(const Inputs& inputs, const Casting& casting, const Selection& selection) {
+std::vector<Source> combinations(const Inputs& inputs, const Assignment& assignment,
+                                 const Selection& selection) {
   std::map<std::string_view, std::vector<std::shared_ptr<const UserArray>>> by_role;
-  for (const auto& [k, spec] : casting) {
+  for (const auto& [k, spec] : assignment) {
     const auto& [role, array] = inputs.arrays[k];
     const bool unchecked = spec->holds_indices && role.empty();
     by_role[spec->role].push_back(std::make_shared<const UserArray>(
@@ -167,21 +171,22 @@ std::vector<Source> combinations(const Inputs& inputs, const Casting& casting, c
 
 std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<const Workload*>& workloads,
                                     const Selection& selection, std::vector<std::string>& notes) {
-  std::vector<Casting> castings;
-  for (const Workload* workload : workloads) castings.push_back(cast(inputs, *workload, selection));
+  std::vector<Assignment> assignments;
+  for (const Workload* workload : workloads)
+    assignments.push_back(assign_roles(inputs, *workload, selection));
 
   std::vector<Subject> subjects;
   std::vector<std::vector<std::string>> uses(inputs.arrays.size());
   for (std::size_t w = 0; w < workloads.size(); ++w) {
     const Workload& workload = *workloads[w];
-    const auto outdoes = [&](const Casting& other) { return is_outdone(castings[w], other); };
-    if (castings[w].empty() && !selection.workloads.empty() && !inputs.arrays.empty())
+    const auto outdoes = [&](const Assignment& other) { return is_outdone(assignments[w], other); };
+    if (assignments[w].empty() && !selection.workloads.empty() && !inputs.arrays.empty())
       notes.push_back(fmt::format("{} is left out: no input has a role in it", workload.name()));
-    if (castings[w].empty() || (selection.workloads.empty() && std::ranges::any_of(castings, outdoes)))
+    if (assignments[w].empty() || (selection.workloads.empty() && std::ranges::any_of(assignments, outdoes)))
       continue;
-    for (const auto& [k, spec] : castings[w])
+    for (const auto& [k, spec] : assignments[w])
       uses[k].push_back(fmt::format("{} of {}", spec->role, workload.name()));
-    for (Source& source : combinations(inputs, castings[w], selection))
+    for (Source& source : combinations(inputs, assignments[w], selection))
       subjects.push_back(subject_of(workload, std::move(source), selection));
   }
   for (std::size_t k = 0; k < uses.size(); ++k) {
@@ -194,10 +199,16 @@ std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<cons
   return subjects;
 }
 
-void require_valid_indices(const Problem& problem) {
+void require_fitting_inputs(const Problem& problem) {
   for (const ArraySpec& array : problem.workload->arrays()) {
-    if (const UserArray* given = problem.given(array.role); given != nullptr && array.holds_indices)
-      require_within(*given, problem.workload->whole_size(problem));
+    const UserArray* given = problem.given(array.role);
+    if (given == nullptr) continue;
+    if (given->count != problem.length(array)) {
+      throw UsageError(fmt::format("{} has {} values, but at a size of {} the {} of {} has {}", given->file,
+                                   given->count, problem.n, array.role, problem.workload->name(),
+                                   problem.length(array)));
+    }
+    if (array.holds_indices) require_within(*given, problem.arguments().whole);
   }
 }
 

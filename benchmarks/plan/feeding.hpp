@@ -14,7 +14,8 @@ namespace lanewarp {
 std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<const Workload*>& workloads,
                                     const Selection& selection, std::vector<std::string>& notes);
 
-/// Throws UsageError if a user's index is past this problem's table.
-void require_valid_indices(const Problem& problem);
+/// Throws UsageError if a user's array has another length than the problem gives it, or an index past its
+/// table.
+void require_fitting_inputs(const Problem& problem);
 
 }  // namespace lanewarp

@@ -16,7 +16,7 @@ constexpr std::size_t least_bytes = std::size_t{4} << 10U;
 /// Past any cache; a larger working set moves at the same rate.
 constexpr std::size_t most_bytes = std::size_t{2} << 30U;
 
-constexpr std::size_t most_link_bytes = std::size_t{256} << 20U;
+constexpr std::size_t most_pcie_bytes = std::size_t{256} << 20U;
 
 /// Below this a GPU kernel takes as long as its launch.
 constexpr std::size_t least_gpu_bytes = std::size_t{256} << 10U;
@@ -45,7 +45,7 @@ Sweep probe(const char* name, Side side, std::vector<std::size_t> sizes) {
       .workload = name, .side = side, .variants = {"limit"}, .types = {Type::i32}, .sizes = std::move(sizes)};
 }
 
-/// For each way in which a workload that counts its arithmetic is run.
+/// For each side, team and type in which a workload that counts its arithmetic is run.
 std::vector<Sweep> arithmetic_sweeps(const std::vector<Case>& cases) {
   std::set<std::tuple<Side, int, Type>> settings;
   for (const Case& one : cases) {
@@ -73,12 +73,12 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
     std::set<std::size_t> update;
   };
   std::map<std::tuple<Side, int, Cache>, Needs> needs;
-  std::size_t link_bytes = 0;
+  std::size_t pcie_bytes = 0;
   for (const Case& one : cases) {
     if (!one.claim.empty()) continue;
     if (one.starts_on_host()) {
-      link_bytes =
-          std::max(link_bytes, std::min(most_link_bytes, std::bit_floor(one.problem.array_bytes() / 2)));
+      pcie_bytes =
+          std::max(pcie_bytes, std::min(most_pcie_bytes, std::bit_floor(one.problem.array_bytes() / 2)));
       continue;
     }
     Needs& wanted = needs[{one.side, one.threads, one.cache}];
@@ -111,10 +111,10 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
     sweeps.back().scopes = {Scope::kernel, Scope::call};
   }
 
-  if (link_bytes == 0) return sweeps;
+  if (pcie_bytes == 0) return sweeps;
   sweeps.push_back(probe("probe/latency", Side::gpu, {1}));
-  // However small the cases, the link's rate is taken where its latency no longer counts.
-  const std::size_t words = std::max(link_bytes, std::size_t{16} << 20U) / sizeof(Word);
+  // However small the cases, PCIe's bandwidth is taken where its latency no longer counts.
+  const std::size_t words = std::max(pcie_bytes, std::size_t{16} << 20U) / sizeof(Word);
   for (const char* name : {"probe/upload", "probe/download", "probe/duplex"}) {
     Sweep& sweep = sweeps.emplace_back(probe(name, Side::gpu, {words}));
     sweep.scopes = {Scope::pinned};

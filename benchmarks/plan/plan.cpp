@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <regex.h>
 
 #include <algorithm>
 #include <ranges>
-#include <regex>
 #include <set>
 
 #include "benchmarks/plan/expand.hpp"
@@ -79,10 +79,39 @@ void note_idle_axes(const Selection& selection, const std::vector<Subject>& subj
   }
 }
 
+/// A type that was asked for, or that a file has, is never run as another.
+void omit_lacking_types(const Selection& selection, const Subject& subject, const Registry& registry,
+                        Plan& plan) {
+  for (const std::string& variant :
+       selection.variants.empty() ? std::vector<std::string>{""} : selection.variants) {
+    const std::vector<Type> present = registry.types_of(*subject.workload, variant);
+    for (const Type type : subject.types.empty() ? selection.types : subject.types) {
+      if (present.empty() || std::ranges::count(present, type) > 0) continue;
+      plan.omitted.push_back(
+          {fmt::format("{}{}{} in {}", subject.workload->name(), variant.empty() ? "" : "'s ", variant,
+                       name_of(type)),
+           fmt::format("it has kernels for {} only",
+                       fmt::join(present | std::views::transform(name_of<Type>), " and "))});
+    }
+  }
+}
+
+/// A variant that a module introduces joins every sweep that has a standard one of its role; a user's goes
+/// with ours.
+void add_own_variants(Sweep& sweep, const Registry& registry) {
+  for (const ListedVariant& own : registry.variants) {
+    const auto is_alike = [&](const std::string& name) {
+      return registry.find_variant(name)->role == (own.role == Role::user ? Role::ours : own.role);
+    };
+    if (!own.is_standard && own.side == sweep.side && std::ranges::any_of(sweep.variants, is_alike))
+      sweep.variants.emplace_back(own.name);
+  }
+}
+
 /// Refuses a geometry that cannot be launched, and shortens a case whose launch would take too long.
 void respect_geometry(Case& one, const gpu::Device& device, std::set<std::string>& notes) {
   if (one.geometry == gpu::Geometry{}) return;
-  const gpu::Takes takes = one.ways.front().gpu->takes;
+  const gpu::Takes takes = one.implementations.front().gpu->takes;
   if (const std::string why = gpu::refusal(one.geometry, takes, device); !why.empty()) {
     throw UsageError(fmt::format("{} cannot run {}: {}", one.variant, one.problem.workload->name(), why));
   }
@@ -135,16 +164,24 @@ std::vector<Case> fit_to_memory(std::vector<Case> cases, const Machine& machine,
 }
 
 /// Google Benchmark's filter: a POSIX extended expression that may match anywhere in the name.
-std::function<bool(const std::string&)> make_filter(std::string text) {
+std::function<bool(const std::string&)> make_filter(const std::string& text) {
   if (text.empty() || text == "all") return [](const std::string&) { return true; };
   const bool negated = text.front() == '-';
-  try {
-    return [negated, pattern = std::regex(text.substr(negated ? 1 : 0), std::regex::extended)](
-               const std::string& name) { return std::regex_search(name, pattern) != negated; };
-  } catch (const std::regex_error& error) {
+  regex_t compiled;
+  if (const int error = regcomp(&compiled, text.c_str() + (negated ? 1 : 0), REG_EXTENDED | REG_NOSUB);
+      error != 0) {
+    std::array<char, 256> cause{};
+    regerror(error, &compiled, cause.data(), cause.size());
     throw UsageError(
-        fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", text, error.what()));
+        fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", text, cause.data()));
   }
+  const std::shared_ptr<regex_t> pattern(new regex_t(compiled), [](regex_t* held) {
+    regfree(held);
+    delete held;
+  });
+  return [=](const std::string& name) {
+    return (regexec(pattern.get(), name.c_str(), 0, nullptr, 0) == 0) != negated;
+  };
 }
 
 [[noreturn]] void refuse_empty(const Selection& selection, const Registry& registry, const Machine& machine,
@@ -155,7 +192,9 @@ std::function<bool(const std::string&)> make_filter(std::string text) {
       message += fmt::format("; {}: {}", omission.name, omission.reason);
     throw UsageError(message);
   }
-  const auto on_gpu = [](const std::string& variant) { return find_variant(variant)->side == Side::gpu; };
+  const auto on_gpu = [&](const std::string& variant) {
+    return registry.find_variant(variant)->side == Side::gpu;
+  };
   if (!machine.device && selection.includes(Side::gpu) && std::ranges::any_of(selection.variants, on_gpu)) {
     throw UsageError(
         fmt::format("--variant {} needs a GPU: {}", fmt::join(selection.variants, ","), machine.why_no_gpu));
@@ -163,14 +202,12 @@ std::function<bool(const std::string&)> make_filter(std::string text) {
   std::vector<std::string> offers;
   for (const Workload* workload : selected_workloads(selection, registry)) {
     std::vector<std::string_view> variants;
-    for (const VariantInfo& variant : known_variants()) {
+    for (const ListedVariant& variant : registry.variants) {
       const bool present = selection.includes(variant.side) && (variant.side == Side::cpu || machine.device);
-      if (present && !registry.ways({workload}, variant.side, variant.name).empty())
+      if (present && !registry.implementations({workload}, variant.side, variant.name).empty())
         variants.push_back(variant.name);
     }
-    const bool has_integers = std::ranges::count(workload->definition().types, Type::i32) > 0;
-    offers.push_back(fmt::format("{} ({}{})", workload->name(), fmt::join(variants, ", "),
-                                 has_integers ? "" : "; f32 and f64 only"));
+    offers.push_back(fmt::format("{} ({})", workload->name(), fmt::join(variants, ", ")));
   }
   throw UsageError(fmt::format("the selection matches no case; valid workloads and variants: {}",
                                fmt::join(offers, "; ")));
@@ -180,8 +217,12 @@ std::vector<Case> selected_cases(const Selection& selection, const Registry& reg
                                  Plan& plan) {
   const std::vector<Subject> subjects = choose_subjects(selection, registry, machine, plan);
   note_idle_axes(selection, subjects, plan);
+  for (const Subject& subject : subjects) omit_lacking_types(selection, subject, registry, plan);
   std::vector<Sweep> sweeps;
-  for (const Sweep& sweep : plan.preset.sweeps) sweeps.push_back(replaced(sweep, selection));
+  for (Sweep sweep : plan.preset.sweeps) {
+    add_own_variants(sweep, registry);
+    sweeps.push_back(replaced(std::move(sweep), selection));
+  }
   if (plan.preset.has_claims) std::ranges::move(claim_sweeps(machine), std::back_inserter(sweeps));
   std::erase_if(sweeps, [&](const Sweep& sweep) {
     return !selection.includes(sweep.side) || (sweep.side == Side::gpu && !machine.device);
@@ -192,7 +233,7 @@ std::vector<Case> selected_cases(const Selection& selection, const Registry& reg
   for (Case& one : cases) {
     if (machine.device) respect_geometry(one, *machine.device, notes);
     one.may_stop = one.claim.empty() && selection.sizes.empty() && !one.problem.source &&
-                   (one.role() == Role::baseline || (one.side == Side::cpu && one.threads == 1));
+                   (one.role == Role::baseline || (one.side == Side::cpu && one.threads == 1));
   }
   plan.notes.insert(plan.notes.end(), notes.begin(), notes.end());
   return cases;
@@ -213,7 +254,7 @@ Plan make_plan(const Selection& selection, const Registry& registry, const Machi
   const auto matches = make_filter(selection.filter);
   Plan plan{.preset = make_preset(selection.preset, machine)};
   // A verdict's rule reads the very cases that its experiment defines.
-  if (!plan.preset.sweeps.empty() && registry.has_loops()) plan.preset.has_claims = false;
+  if (!plan.preset.sweeps.empty() && registry.has_own_workloads()) plan.preset.has_claims = false;
   if (plan.preset.has_claims && selection.replaces_an_axis()) {
     if (plan.preset.sweeps.empty()) {
       throw UsageError(
@@ -227,7 +268,7 @@ Plan make_plan(const Selection& selection, const Registry& registry, const Machi
   std::vector<Case> cases = fit_to_memory(selected_cases(selection, registry, machine, plan), machine,
                                           !selection.sizes.empty(), plan);
   if (cases.empty()) refuse_empty(selection, registry, machine, plan);
-  for (const Case& one : cases) require_valid_indices(one.problem);
+  for (const Group& group : group_cases(cases)) require_fitting_inputs(group.problem);
   if (with_limits) {
     std::ranges::move(fit_to_memory(expand(limit_sweeps(cases), {}, registry), machine, false, plan),
                       std::back_inserter(cases));

@@ -19,7 +19,7 @@ constexpr unsigned smallest = 10;
 constexpr unsigned largest = 28;
 
 Names all_cpu_variants() {
-  Names variants{"scalar", "auto"};
+  Names variants{"scalar", "auto", "simple"};
   std::ranges::copy(simd_variants(), std::back_inserter(variants));
   return variants;
 }

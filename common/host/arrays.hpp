@@ -9,9 +9,6 @@
 
 namespace lanewarp {
 
-/// `problem`'s sizes and parameter, with no arrays yet.
-Arguments arguments_of(const Problem& problem);
-
 /// One set of a problem's arrays in host memory.
 class HostArrays {
  public:

@@ -1,6 +1,7 @@
 #include "common/host/memory.hpp"
 
 #include <fmt/format.h>
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "common/hash.hpp"
 #include "common/host/system_files.hpp"
 #include "common/host/team.hpp"
 #include "common/text.hpp"
@@ -23,7 +25,10 @@ bool holds_only(std::span<const std::byte> bytes, unsigned char value) {
   return std::ranges::all_of(bytes, [&](std::byte byte) { return byte == std::byte{value}; });
 }
 
-void HostBuffer::Unmap::operator()(void* address) const { munmap(address, bytes); }
+void HostBuffer::Unmap::operator()(void* address) const {
+  ASAN_UNPOISON_MEMORY_REGION(address, bytes);
+  munmap(address, bytes);
+}
 
 HostBuffer::HostBuffer(std::size_t bytes, std::size_t offset, unsigned char guard) : guard_(guard) {
   const std::size_t used = round_up(guard_bytes + offset + bytes + guard_bytes, huge_page_bytes);
@@ -40,16 +45,30 @@ HostBuffer::HostBuffer(std::size_t bytes, std::size_t offset, unsigned char guar
   write_guards();
 }
 
-bool HostBuffer::check_guards() {
-  const bool whole = holds_only({data_.data() - guard_bytes, guard_bytes}, guard_) &&
-                     holds_only({data_.data() + data_.size(), guard_bytes}, guard_);
-  if (!whole) write_guards();
-  return whole;
+std::array<std::span<std::byte>, 2> HostBuffer::guards() const {
+  return {std::span(data_.data() - guard_bytes, guard_bytes), {data_.data() + data_.size(), guard_bytes}};
 }
 
 void HostBuffer::write_guards() {
-  std::memset(data_.data() - guard_bytes, guard_, guard_bytes);
-  std::memset(data_.data() + data_.size(), guard_, guard_bytes);
+  for (const std::span<std::byte> zone : guards()) {
+    std::memset(zone.data(), guard_, zone.size());
+    ASAN_POISON_MEMORY_REGION(zone.data(), zone.size());
+  }
+}
+
+bool HostBuffer::check_guards() {
+  bool whole = true;
+  for (const std::span<std::byte> zone : guards()) {
+    ASAN_UNPOISON_MEMORY_REGION(zone.data(), zone.size());
+    whole = holds_only(zone, guard_) && whole;
+  }
+  write_guards();
+  return whole;
+}
+
+std::uint64_t HostBuffer::hash() const {
+  return team::sum(words_in(data_.size()),
+                   [bytes = data_](std::size_t i) { return word_hash(bytes.data(), bytes.size(), i); });
 }
 
 void HostBuffer::poison() {

@@ -1,7 +1,9 @@
 // Host arrays with guard zones, and how much memory there is for them.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -13,13 +15,14 @@ namespace lanewarp {
 inline constexpr unsigned char poison_byte = 0x7B;
 /// Each array has its own, or a kernel that ran one element too far would copy a guard onto its like.
 constexpr unsigned char guard_byte(std::size_t array) {
-  return static_cast<unsigned char>(0x70 + (2 * array));
+  return static_cast<unsigned char>(0x70 + (2 * (array % 8)));
 }
 inline constexpr std::size_t guard_bytes = 4096;
 
 bool holds_only(std::span<const std::byte> bytes, unsigned char value);
 
-/// Untouched memory between two guard zones. Huge pages are requested for it.
+/// Untouched memory between two guard zones, which show a write outside it; under AddressSanitizer a read
+/// too. Huge pages are requested for it.
 class HostBuffer {
  public:
   /// The data starts `offset` bytes after a page boundary.
@@ -32,8 +35,10 @@ class HostBuffer {
 
   void poison();
   void copy_from(const HostBuffer& other);
+  std::uint64_t hash() const;
 
  private:
+  std::array<std::span<std::byte>, 2> guards() const;
   void write_guards();
 
   struct Unmap {

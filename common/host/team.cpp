@@ -1,9 +1,12 @@
 #include "common/host/team.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 #include <sched.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -18,6 +21,7 @@ struct State {
   int everyone = 1;
   int asked = 0;
   int given = 0;
+  std::string pinning_failure{};
 };
 
 State& state() {
@@ -25,17 +29,23 @@ State& state() {
   return one;
 }
 
-void run_on(std::span<const int> processors) {
-  if (processors.empty()) return;
+/// 0, or the error number.
+int run_on(std::span<const int> processors) {
+  if (processors.empty()) return 0;
   std::vector<cpu_set_t> mask((std::ranges::max(processors) / CPU_SETSIZE) + 1);
   const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
   for (const int processor : processors) CPU_SET_S(processor, bytes, mask.data());
-  sched_setaffinity(0, bytes, mask.data());
+  return sched_setaffinity(0, bytes, mask.data()) == 0 ? 0 : errno;
 }
 
 void pin(int thread) {
   const std::span<const int> processors = state().processors;
-  if (!processors.empty()) run_on(processors.subspan(thread % processors.size(), 1));
+  if (processors.empty()) return;
+  const std::span<const int> mine = processors.subspan(thread % processors.size(), 1);
+  if (const int error = run_on(mine); error != 0) {
+#pragma omp critical
+    state().pinning_failure = fmt::format("processor {} ({})", mine.front(), std::strerror(error));
+  }
 }
 
 }  // namespace
@@ -49,6 +59,7 @@ int use(int threads) {
   State& now = state();
   if (threads == now.asked) return now.given;
   now.asked = threads;
+  now.pinning_failure.clear();
   omp_set_num_threads(threads);
   if (threads == 1) {
     omp_pause_resource_all(omp_pause_soft);
@@ -65,6 +76,8 @@ int use(int threads) {
   }
   return now.given;
 }
+
+const std::string& pinning_failure() { return state().pinning_failure; }
 
 void for_blocks(std::size_t n, const std::function<void(Range)>& body) {
   const std::size_t blocks = ceil_div(n, block_elements);

@@ -3,10 +3,11 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <type_traits>
 #include <vector>
 
-#include "common/arguments.hpp"
+#include "common/ops.hpp"
 
 namespace lanewarp::team {
 
@@ -18,6 +19,10 @@ void configure(std::vector<int> processors, int everyone);
 /// Makes the team `threads` strong, pinned and awake, and returns how many threads OpenMP really gave.
 /// With 1 the workers are dismissed, so that none spins beside the thread that is measured.
 int use(int threads);
+
+/// A processor to which a thread of the team as it stands could not be pinned, with the cause; empty if all
+/// are.
+const std::string& pinning_failure();
 
 /// Fixed, so that results that are summed by block do not depend on the number of threads.
 inline constexpr std::size_t block_elements = std::size_t{1} << 16U;

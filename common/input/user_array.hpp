@@ -27,7 +27,7 @@ struct Summary {
   std::size_t nans = 0;
   std::size_t infinities = 0;
   ByType<std::size_t> denormals{};  ///< once converted to that type
-  ByType<std::size_t> changed{};    ///< by converting to that type
+  ByType<std::size_t> changed{};    ///< by converting to f32 or i32
   std::uint64_t hash = 0;           ///< of the values, so that the way they were saved renames no case
 };
 
@@ -70,12 +70,18 @@ auto map_values(const UserArray& array, Body body) {
 Summary summarise(const UserArray& array);
 
 /// Whether `type` takes the value as it is. A decimal may be rounded, but must stay finite.
-inline bool keeps_value(Type type, double value, bool is_decimal) {
-  if (type == Type::f64) return true;
-  if (type == Type::i32)
-    return value >= -0x1p31 && value < 0x1p31 && static_cast<std::int32_t>(value) == value;
-  const auto narrow = static_cast<float>(value);
-  return narrow == value || std::isnan(value) || (is_decimal && std::isfinite(narrow));
+[[gnu::flatten]] inline bool keeps_value(Type type, double value, bool is_decimal) {
+  return with_any_type(type, [=]<class T>(T) {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::is_integer) {
+      const double past_max = static_cast<double>((Limits::max() / 2) + 1) * 2;
+      return value >= static_cast<double>(Limits::min()) && value < past_max &&
+             static_cast<double>(static_cast<T>(value)) == value;
+    } else {
+      const auto narrow = static_cast<T>(value);
+      return narrow == value || std::isnan(value) || (is_decimal && std::isfinite(narrow));
+    }
+  });
 }
 
 /// `type` must keep every value.

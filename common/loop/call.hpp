@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "common/arguments.hpp"
@@ -27,21 +28,8 @@ constexpr std::size_t count_names(std::string_view list) {
   return std::count(list.begin(), list.end(), ',') + 1;
 }
 
-/// One past the last if it is not in the list.
-constexpr std::size_t position_of(std::string_view name, std::string_view list) {
-  for (std::size_t position = 0;; ++position) {
-    list.remove_prefix(std::min(list.size(), list.find_first_not_of(' ')));
-    if (list.substr(0, list.find_first_of(", ")) == name) return position;
-    if (list.find(',') == list.npos) return position + 1;
-    list.remove_prefix(list.find(',') + 1);
-  }
-}
-
 template <class L>
 inline constexpr std::size_t input_count = count_names(L::inputs);
-
-template <class L>
-inline constexpr std::size_t output_position = is_sum<L> ? input_count<L> : position_of(L::output, L::inputs);
 
 template <class L, class V, std::same_as<V>... Rest>
 LANEWARP_PORTABLE V evaluate([[maybe_unused]] int parameter, V first, Rest... rest) {
@@ -65,19 +53,30 @@ struct Element {
   }
 };
 
-/// Calls `body(operation, output, inputs...)`.
-template <class L, class T, class Body>
-void with_arrays(const Arguments& args, Body body) {
-  [&]<std::size_t... K>(std::index_sequence<K...>) {
-    body(Element<L>{static_cast<int>(args.parameter)}, args.array<T>(output_position<L>),
-         args.array<const T>(K)...);
-  }(std::make_index_sequence<input_count<L>>{});
-}
+/// The view of a loop's arguments.
+template <class L, class T>
+struct View {
+  std::size_t n;
+  Element<L> element;
+  T* out;
+  std::array<const T*, input_count<L>> in{};
+
+  explicit View(const Arguments& args)
+      : n(args.n), element{args.value<int>("axis")}, out(args.output<T>(L::output)) {
+    for (std::size_t k = 0; k < in.size(); ++k) in[k] = args.array<T>(k);
+  }
+
+  /// Calls `body(inputs...)`.
+  template <class Body>
+  decltype(auto) with_inputs(Body body) const {
+    return std::apply(body, in);
+  }
+};
 
 /// What `make(T{})` gives for each type that the loop runs in.
-template <class L, class Make>
-auto by_type(Make make) {
-  ByType<decltype(make(float{}))> found{make(float{}), make(double{})};
+template <class L, class Value, class Make>
+ByType<Value> by_type(Make make) {
+  ByType<Value> found{make(float{}), make(double{})};
   if constexpr (L::integers) found.i32 = make(std::int32_t{});
   return found;
 }

@@ -67,7 +67,7 @@ Workload::Definition definition_of(const Description& loop, const std::vector<st
         {roles[k], access, k == inputs && loop.is_sum ? Extent::scalar : Extent::streamed});
   }
   if (*loop.axis.name != '\0') definition.axes.push_back(axis_of(loop));
-  if (std::get<Reference<std::int32_t>>(loop.references) == nullptr) std::erase(definition.types, Type::i32);
+  if (!std::get<Reference<std::int32_t>>(loop.references)) std::erase(definition.types, Type::i32);
   if (loop.formula.empty()) {
     definition.formula = fmt::format(
         "{}{} element({}[i])", loop.output,
@@ -82,9 +82,7 @@ class LoopWorkload final : public Workload {
   LoopWorkload(Description loop, std::vector<std::string> roles)
       : Workload(definition_of(loop, roles)), loop_(std::move(loop)), roles_(std::move(roles)) {}
 
-  double parameter(const Problem& problem) const override {
-    return definition().axes.empty() ? 0 : parameter_of(problem.axis(loop_.axis.name));
-  }
+  Parameters parameters(const Problem& problem) const override { return {{"axis", axis_value(problem)}}; }
 
   double flops(const Problem& problem) const override {
     return static_cast<double>(arithmetic(problem).operations) * static_cast<double>(problem.n);
@@ -104,9 +102,8 @@ class LoopWorkload final : public Workload {
   Judge judge(const Problem& problem, Data data, const Arguments& before) const override {
     return with_type(problem.type, [&]<class T>(T) {
       std::vector<Interval<T>> expected(period_of(problem, data));
-      team::generate(expected.data(), expected.size(),
-                     [&](std::size_t i) { return std::get<Reference<T>>(loop_.references)(before, i); });
-      const std::size_t output = loop_.is_sum ? arrays().size() - 1 : position_of(loop_.output, loop_.inputs);
+      team::generate(expected.data(), expected.size(), std::get<Reference<T>>(loop_.references).bind(before));
+      const std::size_t output = before.position(loop_.output);
       return loop_.is_sum ? judge_sum(expected, before.n, data, output)
                           : judge_elements(std::move(expected), loop_.output, output);
     });
@@ -151,9 +148,11 @@ class LoopWorkload final : public Workload {
   }
 
  private:
-  Arithmetic arithmetic(const Problem& problem) const {
-    return loop_.arithmetic(static_cast<int>(parameter(problem)));
+  int axis_value(const Problem& problem) const {
+    return definition().axes.empty() ? 0 : parameter_of(problem.axis(loop_.axis.name));
   }
+
+  Arithmetic arithmetic(const Problem& problem) const { return loop_.arithmetic(axis_value(problem)); }
 
   /// The reference is some hundred times slower than a kernel, so generated inputs repeat, the sooner the
   /// longer the loop. Every element is still checked. A prime meets each lane, tile and slice at another

@@ -13,14 +13,16 @@ namespace lanewarp {
 struct Chase {
   static constexpr std::size_t link_spacing = 128 / sizeof(Index);
 
+  std::size_t n;
   const Index* next;
   Index* position;
 
-  explicit Chase(const Arguments& args) : next(args.array<Index>(0)), position(args.array<Index>(1)) {}
+  explicit Chase(const Arguments& args)
+      : n(args.n), next(args.input<Index>("next")), position(args.output<Index>("position")) {}
 
-  LANEWARP_PORTABLE Index follow(std::size_t steps) const {
+  LANEWARP_PORTABLE Index follow() const {
     Index at = *position;
-    for (std::size_t step = 0; step < steps; ++step) at = next[at];
+    for (std::size_t step = 0; step < n; ++step) at = next[at];
     return at;
   }
 };
@@ -29,14 +31,15 @@ struct Chase {
 struct Paths {
   static constexpr unsigned most = 32;
 
-  const std::uint32_t* x;
-  std::uint32_t* out;
-  unsigned rounds;
+  const std::int32_t* x = nullptr;
+  std::int32_t* out = nullptr;
+  unsigned rounds = 1;
 
+  Paths() = default;
   explicit Paths(const Arguments& args)
-      : x(args.array<std::uint32_t>(0)),
-        out(args.array<std::uint32_t>(1)),
-        rounds(static_cast<unsigned>(args.parameter)) {}
+      : x(args.input<std::int32_t>("x")),
+        out(args.output<std::int32_t>("out")),
+        rounds(args.value<std::int32_t>("rounds")) {}
 
   /// One round of routine `path`.
   LANEWARP_PORTABLE static constexpr std::uint32_t scramble(std::uint32_t value, unsigned path) {

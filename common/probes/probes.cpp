@@ -47,7 +47,10 @@ class FmaProbe final : public Workload {
                   .arrays = {{"x"}, {"out", Access::out}},
                   .internal = true}) {}
 
-  double parameter(const Problem& /*problem*/) const override { return 1; }
+  Parameters parameters(const Problem& problem) const override {
+    return with_type(problem.type, []<class T>(T) -> Parameters { return {{"one", T{1}}}; });
+  }
+
   double flops(const Problem& problem) const override {
     return 2.0 * fma_rounds * static_cast<double>(problem.n);
   }
@@ -93,7 +96,7 @@ Verdict expect_written(const Arguments& before, const Arguments& after) {
 
 Verdict expect_updated(const Arguments& before, const Arguments& after) {
   return check_bits("x", after.array<Word>(0), before.n,
-                    [&](std::size_t i) { return before.array<Word>(0)[i] + written_word; });
+                    [&](std::size_t i) { return add(before.array<Word>(0)[i], written_word); });
 }
 
 }  // namespace

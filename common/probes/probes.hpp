@@ -7,14 +7,31 @@
 
 namespace lanewarp {
 
-using Word = std::uint32_t;
+using Word = std::int32_t;
 
 /// What `probe/write` stores. Its bytes differ, so that the loop is no `memset`, and it is not zero, which
 /// some memory systems store faster.
 inline constexpr Word written_word = 0x1A2B3C4D;
 
-/// `probe/fma` takes each element through so many fmas. Their factor and term are the call's parameter, 1,
-/// which the compiler cannot know.
+/// A probe's arrays, by position: `x` is the first and `out` the last, which may be the same.
+template <class T = Word>
+struct Probed {
+  std::size_t n;
+  const T* x;
+  T* out;
+
+  explicit Probed(const Arguments& args)
+      : n(args.n), x(args.array<T>(0)), out(args.array<T>(args.arrays.size() - 1)) {}
+};
+
+/// `probe/fma` takes each element through so many fmas.
 inline constexpr int fma_rounds = 512;
+
+template <class T>
+struct FmaRounds : Probed<T> {
+  T one;  ///< their factor and term, which the compiler must not know
+
+  explicit FmaRounds(const Arguments& args) : Probed<T>(args), one(args.value<T>("one")) {}
+};
 
 }  // namespace lanewarp

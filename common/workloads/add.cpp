@@ -15,8 +15,8 @@ class AddWorkload final : public Workload {
 
   void fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const override {
     with_type(problem.type, [&]<class T>(T) {
-      fill_operand(arrays.array<T>(0), arrays.n, data, {seed, "x"});
-      fill_operand(arrays.array<T>(1), arrays.n, data, {seed, "y"});
+      fill_operand(arrays.array<T>("x"), arrays.n, data, {seed, "x"});
+      fill_operand(arrays.array<T>("y"), arrays.n, data, {seed, "y"});
     });
   }
 

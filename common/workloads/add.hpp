@@ -7,11 +7,13 @@ namespace lanewarp {
 
 template <class T>
 struct Add {
+  std::size_t n;
   const T* x;
   const T* y;
   T* out;
 
-  explicit Add(const Arguments& args) : x(args.array<T>(0)), y(args.array<T>(1)), out(args.array<T>(2)) {}
+  explicit Add(const Arguments& args)
+      : n(args.n), x(args.input<T>("x")), y(args.input<T>("y")), out(args.output<T>("out")) {}
 };
 
 struct AddOp {

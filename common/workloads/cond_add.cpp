@@ -67,7 +67,13 @@ class CondAddWorkload final : public Workload {
                             .canonical = order_of}},
                   .has_revealing_data = true}) {}
 
-  double parameter(const Problem& problem) const override { return threshold_of(problem.axis("threshold")); }
+  /// An integer is above 2.5 exactly when it is above 2.
+  Parameters parameters(const Problem& problem) const override {
+    const double threshold = threshold_of(problem.axis("threshold"));
+    return with_type(problem.type, [=]<class T>(T) -> Parameters {
+      return {{"threshold", static_cast<T>(std::is_integral_v<T> ? std::floor(threshold) : threshold)}};
+    });
+  }
 
   void fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const override {
     with_type(problem.type, [&]<class T>(T) {
@@ -76,10 +82,10 @@ class CondAddWorkload final : public Workload {
       const bool timed = data == Data::timed;
       const double share = timed ? selectivity_of(problem.axis("selectivity")) : 0.5;
       const T threshold = CondAdd<T>(arrays).threshold;
-      T* x = arrays.array<T>(0);
+      T* x = arrays.array<T>("x");
       fill_condition(x, arrays.n, threshold, share, timed && problem.axis("order") == "sorted", {seed, "x"});
-      fill_operand(arrays.array<T>(1), arrays.n, data, {seed, "y"});
-      fill_operand(arrays.array<T>(2), arrays.n, data, {seed, "z"});
+      fill_operand(arrays.array<T>("y"), arrays.n, data, {seed, "y"});
+      fill_operand(arrays.array<T>("z"), arrays.n, data, {seed, "z"});
       if (!timed) plant_edge_cases<T>(arrays, threshold);
     });
   }
@@ -130,7 +136,7 @@ class CondAddWorkload final : public Workload {
     const UserArray* x = problem.given("x");
     if (x == nullptr) return found;
     const auto [some, all] = with_type(problem.type, [&]<class T>(T) {
-      const T threshold = CondAdd<T>({.parameter = parameter(problem)}).threshold;
+      const T threshold = problem.arguments().value<T>("threshold");
       const auto passes = [=](double value) { return static_cast<T>(value) > threshold; };
       return std::pair(passes(x->summary->max), passes(x->summary->min) && x->summary->nans == 0);
     });
@@ -149,9 +155,9 @@ class CondAddWorkload final : public Workload {
   static void plant_edge_cases(const Arguments& arrays, T threshold) {
     const auto plant = [&](std::size_t i, T x, T y) {
       if (i >= arrays.n) return;
-      arrays.array<T>(0)[i] = x;
-      arrays.array<T>(1)[i] = y;
-      arrays.array<T>(2)[i] = 2;
+      arrays.array<T>("x")[i] = x;
+      arrays.array<T>("y")[i] = y;
+      arrays.array<T>("z")[i] = 2;
     };
     for (std::size_t i = 1; i < arrays.n; i += 1021) {
       plant(i, threshold, -T{0});

@@ -32,6 +32,14 @@ std::string canonical_table_size(std::string_view text) {
   return text == "n" ? "n" : std::to_string(parse_count(text, max_table_size));
 }
 
+std::size_t table_size_of(const Problem& problem) {
+  if (const UserArray* table = problem.given("table")) return table->count;
+  if (const std::string& size = problem.axis("table-size"); size != "n") return parse_count(size);
+  const UserArray* indices = problem.given("indices");
+  return indices != nullptr ? least_table_size(*indices)
+                            : std::clamp<std::size_t>(problem.n, 1, max_table_size);
+}
+
 void fill_indices(Index* indices, std::size_t n, std::size_t table, const Pattern& pattern, Random random) {
   const auto generate = [&](auto position) {
     team::generate(indices, n, [&](std::size_t i) { return static_cast<Index>(position(i)); });
@@ -53,8 +61,8 @@ class GatherWorkload final : public Workload {
   GatherWorkload()
       : Workload({.name = "gather",
                   .formula = "out[i] = table[indices[i]]",
-                  .arrays = {{"table", Access::in, Extent::whole},
-                             {"indices", Access::in, Extent::streamed, true},
+                  .arrays = {{.role = "table", .extent = Extent::whole, .length = table_size_of},
+                             {.role = "indices", .holds_indices = true},
                              {"out", Access::out}},
                   .axes = {{.name = "pattern",
                             .help = "sequential, stride-K, window-K (random within K elements) or random",
@@ -70,20 +78,13 @@ class GatherWorkload final : public Workload {
                             .samples = {"4096", "1048576"},
                             .canonical = canonical_table_size}}}) {}
 
-  std::size_t whole_size(const Problem& problem) const override {
-    if (const UserArray* table = problem.given("table")) return table->count;
-    if (const std::string& size = problem.axis("table-size"); size != "n") return parse_count(size);
-    const UserArray* indices = problem.given("indices");
-    return indices != nullptr ? least_table_size(*indices)
-                              : std::clamp<std::size_t>(problem.n, 1, max_table_size);
-  }
-
   void fill(const Problem& problem, Data /*data*/, std::uint64_t seed,
             const Arguments& arrays) const override {
-    with_type(problem.type,
-              [&]<class T>(T) { fill_random(arrays.array<T>(0), arrays.whole, {seed, "table"}); });
-    fill_indices(arrays.array<Index>(1), arrays.n, arrays.whole, pattern_of(problem.axis("pattern")),
-                 {seed, "indices"});
+    with_type(problem.type, [&]<class T>(T) {
+      fill_random(arrays.array<T>("table"), arrays.length("table"), {seed, "table"});
+    });
+    fill_indices(arrays.array<Index>("indices"), arrays.n, arrays.length("table"),
+                 pattern_of(problem.axis("pattern")), {seed, "indices"});
   }
 
   Verdict check(const Problem& problem, Data /*data*/, const Arguments& before,
@@ -99,8 +100,8 @@ class GatherWorkload final : public Workload {
   Footprint footprint(const Problem& problem, const Arguments& input, std::size_t line_bytes) const override {
     const std::size_t per_line = line_bytes / size_of(problem.type);
     const auto shift = static_cast<unsigned>(std::countr_zero(per_line));
-    const Index* indices = input.array<Index>(1);
-    std::vector<std::uint8_t> reached(ceil_div(input.whole, per_line));
+    const Index* indices = input.array<Index>("indices");
+    std::vector<std::uint8_t> reached(ceil_div(input.length("table"), per_line));
     team::for_blocks(input.n, [&](Range block) {
       for (std::size_t i = block.begin; i < block.end; ++i) {
         const std::atomic_ref mark(reached[static_cast<std::size_t>(indices[i]) >> shift]);
@@ -115,10 +116,11 @@ class GatherWorkload final : public Workload {
   }
 
   Counters describe(const Problem& /*problem*/, const Arguments& input) const override {
-    const Index* indices = input.array<Index>(1);
+    const Index* indices = input.array<Index>("indices");
     const auto sum =
         team::sum(input.n, [=](std::size_t i) { return static_cast<std::uint64_t>(indices[i]); });
-    return {{"table_size", static_cast<double>(input.whole)}, {"index_sum", static_cast<double>(sum)}};
+    return {{"table_size", static_cast<double>(input.length("table"))},
+            {"index_sum", static_cast<double>(sum)}};
   }
 };
 

@@ -8,12 +8,18 @@ namespace lanewarp {
 
 template <class T>
 struct Gather {
+  std::size_t n;
+  std::size_t table_size;
   const T* table;
   const Index* indices;
   T* out;
 
   explicit Gather(const Arguments& args)
-      : table(args.array<T>(0)), indices(args.array<Index>(1)), out(args.array<T>(2)) {}
+      : n(args.n),
+        table_size(args.length("table")),
+        table(args.input<T>("table")),
+        indices(args.input<Index>("indices")),
+        out(args.output<T>("out")) {}
 };
 
 }  // namespace lanewarp

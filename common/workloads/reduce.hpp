@@ -7,10 +7,11 @@ namespace lanewarp {
 
 template <class T>
 struct Reduce {
+  std::size_t n;
   const T* x;
   T* sum;
 
-  explicit Reduce(const Arguments& args) : x(args.array<T>(0)), sum(args.array<T>(1)) {}
+  explicit Reduce(const Arguments& args) : n(args.n), x(args.input<T>("x")), sum(args.output<T>("s")) {}
 };
 
 }  // namespace lanewarp

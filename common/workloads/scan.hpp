@@ -7,10 +7,11 @@ namespace lanewarp {
 
 template <class T>
 struct Scan {
+  std::size_t n;
   const T* x;
   T* out;
 
-  explicit Scan(const Arguments& args) : x(args.array<T>(0)), out(args.array<T>(1)) {}
+  explicit Scan(const Arguments& args) : n(args.n), x(args.input<T>("x")), out(args.output<T>("out")) {}
 };
 
 }  // namespace lanewarp

@@ -4,7 +4,7 @@ namespace lanewarp {
 
 void SumWorkload::fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const {
   with_type(problem.type, [&]<class T>(T) {
-    T* x = arrays.array<T>(0);
+    T* x = arrays.array<T>("x");
     const Random random(seed, "x");
     if (data == Data::timed) return fill_random(x, arrays.n, random);
     team::generate(x, arrays.n,

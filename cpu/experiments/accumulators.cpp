@@ -9,9 +9,8 @@ namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
 template <std::size_t Accumulators>
-void sum_with(const Arguments& args, const Context& context) {
-  const Reduce<float> a(args);
-  *a.sum = combine_slices<float>(context, args.n, [a](Range slice) {
+void sum_with(const Reduce<float>& a, const Context& context) {
+  *a.sum = combine_slices<float>(context, a.n, [a](Range slice) {
     std::array<Batch<float>, Accumulators> sums;
     sums.fill(Batch<float>(0));
     std::size_t i = slice.begin;
@@ -29,10 +28,10 @@ void sum_with(const Arguments& args, const Context& context) {
 
 void offer_accumulators(Kernels& kernels) {
   if constexpr (vectorised) {
-    offer(kernels, {"reduce", "accumulators-1", {.f32 = sum_with<1>}});
-    offer(kernels, {"reduce", "accumulators-2", {.f32 = sum_with<2>}});
-    offer(kernels, {"reduce", "accumulators-4", {.f32 = sum_with<4>}});
-    offer(kernels, {"reduce", "accumulators-8", {.f32 = sum_with<8>}});
+    offer(kernels, {"reduce", "accumulators-1", {.f32 = &sum_with<1>}});
+    offer(kernels, {"reduce", "accumulators-2", {.f32 = &sum_with<2>}});
+    offer(kernels, {"reduce", "accumulators-4", {.f32 = &sum_with<4>}});
+    offer(kernels, {"reduce", "accumulators-8", {.f32 = &sum_with<8>}});
   }
 }
 

@@ -1,21 +1,16 @@
 // latency-hiding: one load after another. simd-gather: the gather instruction alone, without the tuned
-// kernel's sorting and streaming stores.
+// kernel's sorting and non-temporal stores.
 #include "common/probes/experiments.hpp"
 #include "common/workloads/gather.hpp"
-#include "cpu/primitives/gather_vector.hpp"
 #include "cpu/threads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
-void chase(const Arguments& args, const Context& /*context*/) {
-  const Chase a(args);
-  *a.position = a.follow(args.n);
-}
+void chase(const Chase& a, const Context& /*context*/) { *a.position = a.follow(); }
 
-void gather_only(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [&args](Range slice) {
-    const auto [table, indices, out] = Gather<float>(args);
+void gather_only(const Gather<float>& a, const Context& context) {
+  for_slices(context, a.n, [table = a.table, indices = a.indices, out = a.out](Range slice) {
     std::size_t i = slice.begin;
     for (; i + lanes<float> <= slice.end; i += lanes<float>)
       gather_vector(table, indices + i).store_unaligned(out + i);

@@ -17,8 +17,8 @@ bool changes_line(const Op& op, const T* first) {
   return xsimd::any(active);
 }
 
-/// Works a line of the output at a time, so that no store straddles two. If it `Skips`, a line that does not
-/// change is neither read nor dirtied.
+/// Peels up to the output's first cache line, so that no store splits a line, and then unrolls by a line. If
+/// it `Skips`, a line that does not change is neither read nor dirtied.
 template <Stores Kind, bool Skips, class Op, class T, class... In>
 void map_slice(Op op, Range slice, T* out, const In*... in) {
   std::size_t i = slice.begin;
@@ -54,7 +54,8 @@ bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool in_cach
 /// `out` may be one of the inputs.
 template <class Op, class T, class... In>
 void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
-  const bool in_place = ((out == in) || ...);  // its lines are read anyway, so streaming would save nothing
+  const bool in_place =
+      ((out == in) || ...);  // its lines are read anyway, so a non-temporal store would save nothing
   const std::size_t bytes = n * ((in_place ? 0 : sizeof(T)) + ... + sizeof(In));
   if constexpr (Guarded<Op, T>) {
     if (is_worth_skipping(op, first_of(in...), n, bytes <= context.core_cache_bytes * context.threads)) {
@@ -65,7 +66,8 @@ void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) 
   if (in_place || !outgrows_cache(context, bytes)) {
     for_slices(context, n, [=](Range slice) { map_slice<Stores::cached, false>(op, slice, out, in...); });
   } else {
-    for_slices(context, n, [=](Range slice) { map_slice<Stores::streaming, false>(op, slice, out, in...); });
+    for_slices(context, n,
+               [=](Range slice) { map_slice<Stores::non_temporal, false>(op, slice, out, in...); });
   }
 }
 

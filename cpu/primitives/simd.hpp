@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -11,12 +10,18 @@
 
 #include "cpu/kernel.hpp"
 
+// The build gives the name without quotes, which a shell or pkg-config would lose.
+#define LANEWARP_QUOTE(text) #text
+#define LANEWARP_QUOTE_EXPANDED(text) LANEWARP_QUOTE(text)
+#define LANEWARP_ISA_NAME LANEWARP_QUOTE_EXPANDED(LANEWARP_ISA_SPELLING)
+
 namespace lanewarp::cpu::LANEWARP_ISA {
 
 inline constexpr std::string_view isa_name = LANEWARP_ISA_NAME;
 
 /// The `scalar` build has the vectoriser off and offers only the plain loops.
 inline constexpr bool vectorised = isa_name != "scalar";
+inline constexpr std::string_view plain_name = vectorised ? "auto" : "scalar";
 
 template <class T>
 using Batch = xsimd::batch<T>;
@@ -34,9 +39,37 @@ Batch<T> load(const T* from) {
   return Batch<T>::load_unaligned(from);
 }
 
-/// An operation takes up to 4 cycles and a core starts 2 a cycle. A core looks too few instructions ahead to
-/// find the next vector's chain behind a long one, so such an operation takes 8 vectors at once, in
-/// `on_several`.
+/// One vector of table[indices[k]]: one instruction from AVX2 on, and a load for each lane before that.
+template <class T>
+Batch<T> gather_vector(const T* table, const Index* indices) {
+  // xsimd wants indices as wide as the values; the hardware takes 32-bit indices for doubles too.
+  if constexpr (sizeof(T) == sizeof(Index) && XSIMD_WITH_AVX2 != 0) {
+    return Batch<T>::gather(table, load(indices));
+  } else if constexpr (XSIMD_WITH_AVX2 != 0) {
+#if XSIMD_WITH_AVX512F
+    const __m256i half = xsimd::batch<Index, xsimd::avx2>::load_unaligned(indices);
+    return _mm512_i32gather_pd(half, table, sizeof(T));
+#elif XSIMD_WITH_AVX2
+    const __m128i half = xsimd::batch<Index, xsimd::sse2>::load_unaligned(indices);
+    return _mm256_i32gather_pd(table, half, sizeof(T));
+#endif
+  } else {
+    return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+      return Batch<T>(table[indices[Lane]]...);
+    }(std::make_index_sequence<lanes<T>>{});
+  }
+}
+
+/// Lane k gets the value of lane k - `Shift`, and the first lanes zero.
+template <std::size_t Shift, class T>
+Batch<T> shift_lanes_up(Batch<T> values) {
+  using Bits = xsimd::as_unsigned_integer_t<T>;
+  return xsimd::bitwise_cast<T>(xsimd::slide_left<Shift * sizeof(T)>(xsimd::bitwise_cast<Bits>(values)));
+}
+
+/// An operation has a latency of up to 4 cycles and a core issues 2 a cycle. The out-of-order window is too
+/// short to reach the next vector's dependency chain behind a long one, so such an operation takes 8 vectors
+/// at once, in `on_several`.
 inline constexpr std::size_t interleaved_vectors = 8;
 
 template <class T>
@@ -58,28 +91,28 @@ std::size_t until_line(const T* at) {
   return (-reinterpret_cast<std::uintptr_t>(at) % line_bytes) / sizeof(T);
 }
 
-/// An ordinary store first reads its line into the cache. That is wasted on an output that will not stay
-/// there, and a streaming store skips it; but on an output that would stay, streaming is several times
-/// slower.
-enum class Stores : std::uint8_t { cached, streaming };
+/// An ordinary store first reads its line into the cache (a read for ownership). That is wasted on an output
+/// that will not stay there, and a non-temporal store skips it; but on an output that would stay, it is
+/// several times slower.
+enum class Stores : std::uint8_t { cached, non_temporal, streaming = non_temporal };
 
 inline bool outgrows_cache(const Context& context, std::size_t bytes) { return bytes > context.cache_bytes; }
 
 /// `to` is aligned to a vector.
 template <Stores Kind, class T>
 void store(T* to, Batch<T> values) {
-  if constexpr (Kind == Stores::streaming) {
+  if constexpr (Kind == Stores::non_temporal) {
     xsimd::store(to, values, xsimd::stream_mode{});
   } else {
     values.store_aligned(to);
   }
 }
 
-/// Streaming stores are weakly ordered: they must be fenced before another thread may rely on them.
+/// Non-temporal stores are weakly ordered: they must be fenced before another thread may rely on them.
 template <Stores Kind>
 void finish_stores() {
 #ifdef __x86_64__
-  if constexpr (Kind == Stores::streaming) _mm_sfence();
+  if constexpr (Kind == Stores::non_temporal) _mm_sfence();
 #endif
 }
 

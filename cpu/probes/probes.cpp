@@ -1,5 +1,5 @@
-// The CPU's limits. A limit must not lose to a workload, so each probe comes in several ways and the fastest
-// at each size stands. None shares a loop with a workload.
+// The CPU's limits. A limit must not lose to a workload, so each probe has several implementations and the
+// fastest at each size stands. None shares a loop with a workload.
 #include "common/probes/probes.hpp"
 
 #include <array>
@@ -28,8 +28,8 @@ template <std::size_t Streams, class Vector, class Single>
 }
 
 template <std::size_t Streams>
-void read(const Arguments& args, const Context& context) {
-  const auto parity_of = [x = args.array<const Word>(0)](Range slice) {
+void read(const Probed<>& a, const Context& context) {
+  const auto parity_of = [x = a.x](Range slice) {
     std::array<Batch<Word>, step_vectors> parities;
     parities.fill(Batch<Word>(0));
     Word rest = 0;
@@ -41,12 +41,12 @@ void read(const Arguments& args, const Context& context) {
     for (const Word word : words) rest ^= word;
     return rest;
   };
-  *args.array<Word>(1) = combine_slices<Word>(context, args.n, parity_of, std::bit_xor<Word>{});
+  *a.out = combine_slices<Word>(context, a.n, parity_of, std::bit_xor<Word>{});
 }
 
 template <Stores Kind, std::size_t Streams>
-void copy(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [x = args.array<const Word>(0), out = args.array<Word>(1)](Range slice) {
+void copy(const Probed<>& a, const Context& context) {
+  for_slices(context, a.n, [x = a.x, out = a.out](Range slice) {
     walk<Streams>(
         slice, [=](std::size_t i, std::size_t) { store<Kind>(out + i, load(x + i)); },
         [=](std::size_t i) { out[i] = x[i]; });
@@ -54,15 +54,15 @@ void copy(const Arguments& args, const Context& context) {
   });
 }
 
-void library_copy(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [x = args.array<const Word>(0), out = args.array<Word>(1)](Range slice) {
+void library_copy(const Probed<>& a, const Context& context) {
+  for_slices(context, a.n, [x = a.x, out = a.out](Range slice) {
     std::memcpy(out + slice.begin, x + slice.begin, slice.size() * sizeof(Word));
   });
 }
 
 template <Stores Kind>
-void write(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [out = args.array<Word>(0)](Range slice) {
+void write(const Probed<>& a, const Context& context) {
+  for_slices(context, a.n, [out = a.out](Range slice) {
     walk<1>(
         slice, [=](std::size_t i, std::size_t) { store<Kind>(out + i, Batch<Word>(written_word)); },
         [=](std::size_t i) { out[i] = written_word; });
@@ -72,21 +72,21 @@ void write(const Arguments& args, const Context& context) {
 
 /// A store to a line that was just read costs no second read, so in a cache this can beat the copy.
 template <std::size_t Streams>
-void update(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [x = args.array<Word>(0)](Range slice) {
+void update(const Probed<>& a, const Context& context) {
+  for_slices(context, a.n, [x = a.out](Range slice) {
     walk<Streams>(
         slice, [=](std::size_t i, std::size_t) { store<Stores::cached>(x + i, load(x + i) + written_word); },
-        [=](std::size_t i) { x[i] += written_word; });
+        [=](std::size_t i) { x[i] = add(x[i], written_word); });
   });
 }
 
 /// Twelve independent chains hide an fma's latency on two ports, and leave two of sixteen registers for the
 /// constants.
 template <class T>
-void multiply_add(const Arguments& args, const Context& context) {
+void multiply_add(const FmaRounds<T>& a, const Context& context) {
   static constexpr std::size_t chains = 12;
-  for_slices(context, args.n, [&args](Range slice) {
-    const Batch<T> one(static_cast<T>(args.parameter));
+  for_slices(context, a.n, [&a](Range slice) {
+    const Batch<T> one(a.one);
     const auto take_rounds = [one](const T* from, T* to) {
       std::array<Batch<T>, chains> values;
       for (std::size_t k = 0; k < chains; ++k) values[k] = load(from + (k * lanes<T>));
@@ -97,11 +97,10 @@ void multiply_add(const Arguments& args, const Context& context) {
     };
     std::array<T, chains * lanes<T>> rest{};
     std::size_t i = slice.begin;
-    for (; i + rest.size() <= slice.end; i += rest.size())
-      take_rounds(args.array<T>(0) + i, args.array<T>(1) + i);
-    std::copy_n(args.array<T>(0) + i, slice.end - i, rest.data());
+    for (; i + rest.size() <= slice.end; i += rest.size()) take_rounds(a.x + i, a.out + i);
+    std::copy_n(a.x + i, slice.end - i, rest.data());
     take_rounds(rest.data(), rest.data());
-    std::copy_n(rest.data(), slice.end - i, args.array<T>(1) + i);
+    std::copy_n(rest.data(), slice.end - i, a.out + i);
   });
 }
 
@@ -109,21 +108,21 @@ void multiply_add(const Arguments& args, const Context& context) {
 
 void offer_probes(Kernels& kernels) {
   if constexpr (vectorised) {
-    const auto way = [&](std::string_view probe, Function run, std::string_view name) {
+    const auto limit = [&](std::string_view probe, Function run, std::string_view name) {
       offer(kernels, {probe, "limit", {.i32 = run}, name});
     };
-    way("probe/read", read<1>, "one stream");
-    way("probe/read", read<4>, "four streams");
-    way("probe/copy", copy<Stores::cached, 1>, "cached stores");
-    way("probe/copy", copy<Stores::streaming, 1>, "streaming stores");
-    way("probe/copy", copy<Stores::streaming, 4>, "streaming stores, four streams");
-    way("probe/copy", library_copy, "memcpy");
-    way("probe/write", write<Stores::cached>, "cached stores");
-    way("probe/write", write<Stores::streaming>, "streaming stores");
-    way("probe/update", update<1>, "one stream");
-    way("probe/update", update<4>, "four streams");
-    way("probe/latency", write<Stores::cached>, "");
-    offer(kernels, {"probe/fma", "limit", {multiply_add<float>, multiply_add<double>}});
+    limit("probe/read", &read<1>, "one stream");
+    limit("probe/read", &read<4>, "four streams");
+    limit("probe/copy", &copy<Stores::cached, 1>, "cached stores");
+    limit("probe/copy", &copy<Stores::non_temporal, 1>, "non-temporal stores");
+    limit("probe/copy", &copy<Stores::non_temporal, 4>, "non-temporal stores, four streams");
+    limit("probe/copy", &library_copy, "memcpy");
+    limit("probe/write", &write<Stores::cached>, "cached stores");
+    limit("probe/write", &write<Stores::non_temporal>, "non-temporal stores");
+    limit("probe/update", &update<1>, "one stream");
+    limit("probe/update", &update<4>, "four streams");
+    limit("probe/latency", &write<Stores::cached>, "");
+    offer(kernels, {"probe/fma", "limit", {&multiply_add<float>, &multiply_add<double>}});
   }
 }
 

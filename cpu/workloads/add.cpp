@@ -1,3 +1,4 @@
+// out[i] = x[i] + y[i] on the CPU: simple, then tuned, then the loop that is left to the compiler.
 #include "common/workloads/add.hpp"
 
 #include "cpu/primitives/map.hpp"
@@ -6,24 +7,46 @@ namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
 template <class T>
-void plain(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [a = Add<T>(args)](Range slice) {
+void add_vectors(Add<T> a, Range slice) {
+  using Vector = xsimd::batch<T>;
+  std::size_t i = slice.begin;
+  for (; i + Vector::size <= slice.end; i += Vector::size) {
+    const Vector x = Vector::load_unaligned(a.x + i);
+    const Vector y = Vector::load_unaligned(a.y + i);
+    (x + y).store_unaligned(a.out + i);
+  }
+  for (; i < slice.end; ++i) a.out[i] = add(a.x[i], a.y[i]);  // the tail
+}
+
+template <class T>
+void simple_add(const Add<T>& a, const Context& context) {
+  if (context.threads == 1) return add_vectors(a, {0, a.n});
+#pragma omp parallel num_threads(context.threads)
+  add_vectors(a, my_slice(a.n));
+}
+
+/// `map` aligns its stores, and makes them non-temporal once the arrays outgrow the cache.
+template <class T>
+void tuned_add(const Add<T>& a, const Context& context) {
+  map(context, a.n, AddOp{}, a.out, a.x, a.y);
+}
+
+template <class T>
+void plain_add(const Add<T>& a, const Context& context) {
+  for_slices(context, a.n, [a](Range slice) {
 #pragma omp simd if (vectorised)
     for (std::size_t i = slice.begin; i < slice.end; ++i) a.out[i] = add(a.x[i], a.y[i]);
   });
 }
 
-template <class T>
-void tuned(const Arguments& args, const Context& context) {
-  const Add<T> a(args);
-  map(context, args.n, AddOp{}, a.out, a.x, a.y);
-}
-
 }  // namespace
 
 void offer_add(Kernels& kernels) {
-  offer(kernels, {"add", vectorised ? "auto" : "scalar", LANEWARP_EACH_TYPE(plain)});
-  if constexpr (vectorised) offer(kernels, {"add", isa_name, LANEWARP_EACH_TYPE(tuned)});
+  offer(kernels, {"add", plain_name, LANEWARP_EACH_TYPE(plain_add)});
+  if constexpr (vectorised) {
+    offer(kernels, {"add", "simple", LANEWARP_EACH_TYPE(simple_add)});
+    offer(kernels, {"add", isa_name, LANEWARP_EACH_TYPE(tuned_add)});
+  }
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

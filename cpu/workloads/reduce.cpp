@@ -1,29 +1,55 @@
+// s = x[0] + ... + x[n-1] on the CPU: simple, then tuned, then the loop that is left to the compiler.
 #include "common/workloads/reduce.hpp"
 
 #include "cpu/primitives/map_reduce.hpp"
-#include "cpu/workloads/plain_sum.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
 template <class T>
-void plain(const Arguments& args, const Context& context) {
-  const Reduce<T> a(args);
-  *a.sum = static_cast<T>(
-      combine_slices<Wrapping<T>>(context, args.n, [a](Range slice) { return plain_sum(a.x, slice); }));
+T sum_vectors(const T* x, Range slice) {
+  using Vector = xsimd::batch<T>;
+  Vector sums(T{0});  // a partial sum in each lane
+  std::size_t i = slice.begin;
+  for (; i + Vector::size <= slice.end; i += Vector::size) sums += Vector::load_unaligned(x + i);
+  T sum = xsimd::reduce_add(sums);                  // across the lanes
+  for (; i < slice.end; ++i) sum = add(sum, x[i]);  // the tail
+  return sum;
 }
 
 template <class T>
-void tuned(const Arguments& args, const Context& context) {
-  const Reduce<T> a(args);
-  *a.sum = map_reduce<T>(context, args.n, Identity{}, a.x);
+void simple_reduce(const Reduce<T>& a, const Context& context) {
+  Wrapping<T> sum = 0;
+  if (context.threads == 1) {
+    sum = sum_vectors(a.x, {0, a.n});
+  } else {
+#pragma omp parallel num_threads(context.threads) reduction(+ : sum)
+    sum = sum_vectors(a.x, my_slice(a.n));
+  }
+  *a.sum = sum;
+}
+
+/// Each addition above waits for the one before. `map_reduce` keeps eight going, and bounds the rounding
+/// error.
+template <class T>
+void tuned_reduce(const Reduce<T>& a, const Context& context) {
+  *a.sum = map_reduce<T, Plus>(context, a.n, Identity{}, a.x);
+}
+
+template <class T>
+void plain_reduce(const Reduce<T>& a, const Context& context) {
+  *a.sum = combine_slices<Wrapping<T>>(context, a.n,
+                                       [a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); });
 }
 
 }  // namespace
 
 void offer_reduce(Kernels& kernels) {
-  offer(kernels, {"reduce", vectorised ? "auto" : "scalar", LANEWARP_EACH_TYPE(plain)});
-  if constexpr (vectorised) offer(kernels, {"reduce", isa_name, LANEWARP_EACH_TYPE(tuned)});
+  offer(kernels, {"reduce", plain_name, LANEWARP_EACH_TYPE(plain_reduce)});
+  if constexpr (vectorised) {
+    offer(kernels, {"reduce", "simple", LANEWARP_EACH_TYPE(simple_reduce)});
+    offer(kernels, {"reduce", isa_name, LANEWARP_EACH_TYPE(tuned_reduce)});
+  }
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -1,14 +1,52 @@
+// out[i] = x[0] + ... + x[i] on the CPU: simple, then tuned, then the loop that is left to the compiler.
 #include "common/workloads/scan.hpp"
 
-#include "cpu/primitives/map_reduce.hpp"
-#include "cpu/primitives/scan_quads.hpp"
-#include "cpu/workloads/plain_sum.hpp"
+#include "cpu/primitives/scan.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
 template <class T>
-void plain_scan(Scan<T> a, Range slice, Wrapping<T> sum) {
+T scan_vectors(Scan<T> a, Range slice) {
+  using Vector = xsimd::batch<T>;
+  T total = 0;
+  std::size_t i = slice.begin;
+  for (; i + Vector::size <= slice.end; i += Vector::size) {
+    Vector sums = Vector::load_unaligned(a.x + i);
+    sums += shift_lanes_up<1>(sums);  // each step doubles the terms in a lane's sum
+    if constexpr (Vector::size > 2) sums += shift_lanes_up<2>(sums);
+    if constexpr (Vector::size > 4) sums += shift_lanes_up<4>(sums);
+    if constexpr (Vector::size > 8) sums += shift_lanes_up<8>(sums);
+    (sums + total).store_unaligned(a.out + i);
+    total = add(total, sums.get(Vector::size - 1));
+  }
+  for (; i < slice.end; ++i) a.out[i] = total = add(total, a.x[i]);  // the tail
+  return total;
+}
+
+template <class T>
+void simple_scan(const Scan<T>& a, const Context& context) {
+  if (context.threads == 1) return static_cast<void>(scan_vectors(a, {0, a.n}));
+  Partials<T> totals;
+#pragma omp parallel num_threads(context.threads)
+  {
+    const Range slice = my_slice(a.n);
+    totals[omp_get_thread_num()].value = scan_vectors(a, slice);
+#pragma omp barrier
+    T before = 0;
+    for (int thread = 0; thread < omp_get_thread_num(); ++thread) before = add(before, totals[thread].value);
+    for (std::size_t i = slice.begin; i < slice.end; ++i) a.out[i] = add(before, a.out[i]);
+  }
+}
+
+/// `inclusive_scan` needs no broadcast from vector to vector, and its threads pass over memory only once.
+template <class T>
+void tuned_scan(const Scan<T>& a, const Context& context) {
+  inclusive_scan<Plus>(context, a.n, a.x, a.out);
+}
+
+template <class T>
+void plain_scan_slice(Scan<T> a, Range slice, Wrapping<T> sum) {
   if constexpr (vectorised) {
 #pragma omp simd reduction(inscan, + : sum)
     for (std::size_t i = slice.begin; i < slice.end; ++i) {
@@ -22,54 +60,20 @@ void plain_scan(Scan<T> a, Range slice, Wrapping<T> sum) {
 }
 
 template <class T>
-void plain(const Arguments& args, const Context& context) {
-  const Scan<T> a(args);
+void plain_scan(const Scan<T>& a, const Context& context) {
   scan_slices<T>(
-      context, args.n, [a](Range slice) { return plain_sum(a.x, slice); },
-      [a](Range slice, Total<T> before) { plain_scan(a, slice, static_cast<Wrapping<T>>(before)); });
-}
-
-template <Stores Kind, class T>
-void scan_slice(Scan<T> a, Range slice, Total<T> before) {
-  Carry<T> carry{before};
-  std::size_t i = slice.begin;
-  const auto scan_until = [&](std::size_t end) {
-    for (; i < end; ++i) {
-      carry.add(static_cast<Total<T>>(a.x[i]));
-      a.out[i] = static_cast<T>(carry.total());
-    }
-  };
-  const auto scan_whole_steps = [&]<class Strategy>(Strategy) {
-    const std::size_t n = (slice.end - i) / Strategy::step * Strategy::step;
-    if (n > 0) carry = {static_cast<Total<T>>(Strategy::scan(a.x + i, a.out + i, n, carry.total()))};
-    i += n;
-  };
-
-  scan_until(std::min(slice.end, i + until_line(a.out + i)));
-  constexpr bool shuffles_freely = XSIMD_WITH_AVX512F != 0 || lanes<T> == 2;
-  if constexpr (shuffles_freely) scan_whole_steps(ScanByQuads<Kind, T>{});
-  scan_whole_steps(ScanByVectors<Kind, T>{});
-  scan_until(slice.end);
-  finish_stores<Kind>();
-}
-
-template <class T>
-void tuned(const Arguments& args, const Context& context) {
-  const Scan<T> a(args);
-  const bool streaming = outgrows_cache(context, 2 * args.n * sizeof(T));
-  scan_slices<T>(
-      context, args.n, [a](Range slice) { return sum_slice<T>(Identity{}, slice, a.x); },
-      [a, streaming](Range slice, Total<T> before) {
-        return streaming ? scan_slice<Stores::streaming>(a, slice, before)
-                         : scan_slice<Stores::cached>(a, slice, before);
-      });
+      context, a.n, [a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); },
+      [a](Range slice, Total<T> before) { plain_scan_slice(a, slice, static_cast<Wrapping<T>>(before)); });
 }
 
 }  // namespace
 
 void offer_scan(Kernels& kernels) {
-  offer(kernels, {"scan", vectorised ? "auto" : "scalar", LANEWARP_EACH_TYPE(plain)});
-  if constexpr (vectorised) offer(kernels, {"scan", isa_name, LANEWARP_EACH_TYPE(tuned)});
+  offer(kernels, {"scan", plain_name, LANEWARP_EACH_TYPE(plain_scan)});
+  if constexpr (vectorised) {
+    offer(kernels, {"scan", "simple", LANEWARP_EACH_TYPE(simple_scan)});
+    offer(kernels, {"scan", isa_name, LANEWARP_EACH_TYPE(tuned_scan)});
+  }
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

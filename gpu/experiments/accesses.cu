@@ -16,50 +16,46 @@ __global__ void add_each(Range range, Add<float> a) {
 
 /// Without the check only whole blocks can run, so a ragged end takes a second launch.
 template <bool Checks>
-void bounds(const Arguments& args, const Launch& on) {
+void bounds(const Add<float>& a, const Launch& on) {
   const std::size_t whole = on.range.size() / default_block * default_block;
   const Range rest{on.range.begin + whole, on.range.end};
-  if (whole > 0) launch(add_each<Checks>, {cover(whole, on.device), on.stream}, on.range, Add<float>(args));
-  if (rest.size() > 0)
-    launch(add_each<true>, {cover(rest.size(), on.device), on.stream}, rest, Add<float>(args));
+  if (whole > 0) launch(add_each<Checks>, {cover(whole, on.device), on.stream}, on.range, a);
+  if (rest.size() > 0) launch(add_each<true>, {cover(rest.size(), on.device), on.stream}, rest, a);
 }
 
 template <std::size_t Bytes, int Accesses>
-void add_in_packs(const Arguments& args, const Launch& on) {
-  const Add<float> a(args);
-  map<MapTuning<default_block, Accesses, Bytes>>(on, AddOp{}, a.out, a.x, a.y);
+void add_in_vectors(const Add<float>& a, const Launch& on) {
+  map<TileShape<default_block, Accesses, Bytes>>(on, AddOp{}, a.out, a.x, a.y);
 }
 
-__global__ void follow_links(std::size_t steps, Chase a) { *a.position = a.follow(steps); }
+__global__ void follow_links(Chase a) { *a.position = a.follow(); }
 
-void chase(const Arguments& args, const Launch& on) {
-  launch(follow_links, {{1, 1}, on.stream}, on.range.size(), Chase(args));
-}
+void chase(const Chase& a, const Launch& on) { launch(follow_links, {{1, 1}, on.stream}, a); }
 
 template <int Loads>
-void loads_in_flight(const Arguments& args, const Launch& on) {
-  launch_read<Loads, 1>(args, on, fill_device(args.n, on.device, on.wanted, Loads));
+void loads_in_flight(const Probed<>& a, const Launch& on) {
+  launch_read<Loads, 1>(a, on, fill_device(a.n, on.device, on.wanted, Loads));
 }
 
 }  // namespace
 
 void offer_accesses(Catalog& catalog) {
-  catalog.offer({"add", "checked", {.f32 = bounds<true>}});
-  catalog.offer({"add", "unchecked", {.f32 = bounds<false>}});
+  catalog.offer({"add", "checked", {.f32 = &bounds<true>}});
+  catalog.offer({"add", "unchecked", {.f32 = &bounds<false>}});
 
-  catalog.offer({"add", "bytes-4x1", {.f32 = add_in_packs<4, 1>}});
-  catalog.offer({"add", "bytes-8x1", {.f32 = add_in_packs<8, 1>}});
-  catalog.offer({"add", "bytes-16x1", {.f32 = add_in_packs<16, 1>}});
-  catalog.offer({"add", "bytes-4x4", {.f32 = add_in_packs<4, 4>}});
-  catalog.offer({"add", "bytes-8x2", {.f32 = add_in_packs<8, 2>}});
+  catalog.offer({"add", "bytes-4x1", {.f32 = &add_in_vectors<4, 1>}});
+  catalog.offer({"add", "bytes-8x1", {.f32 = &add_in_vectors<8, 1>}});
+  catalog.offer({"add", "bytes-16x1", {.f32 = &add_in_vectors<16, 1>}});
+  catalog.offer({"add", "bytes-4x4", {.f32 = &add_in_vectors<4, 4>}});
+  catalog.offer({"add", "bytes-8x2", {.f32 = &add_in_vectors<8, 2>}});
 
   catalog.offer({"chase", "chase", {.i32 = chase}});
   const auto loads = [&](std::string_view name, Function run) {
     catalog.offer({"probe/read", name, {.i32 = run}, Takes::any_block_and_grid, {.i32 = parity_scratch}});
   };
-  loads("loads-1", loads_in_flight<1>);
-  loads("loads-4", loads_in_flight<4>);
-  loads("loads-16", loads_in_flight<16>);
+  loads("loads-1", &loads_in_flight<1>);
+  loads("loads-4", &loads_in_flight<4>);
+  loads("loads-16", &loads_in_flight<16>);
 }
 
 }  // namespace lanewarp::gpu

@@ -37,8 +37,8 @@ __global__ void take_paths(Range range, Paths a, unsigned* lanes) {
   if (lanes != nullptr) lanes[i] = __popc(running);
 }
 
-void paths(const Arguments& args, const Launch& on) {
-  launch(take_paths, thread_per_element(on), on.range, Paths(args), nullptr);
+void paths(const Paths& a, const Launch& on) {
+  launch(take_paths, thread_per_element(on), on.range, a, nullptr);
 }
 
 /// Runs the very kernel that is timed on one warp, and records the most lanes that ran together.
@@ -46,13 +46,15 @@ Observation observe_lanes(const Device& /*device*/) {
   DeviceBuffer x(warp_size * sizeof(unsigned));
   const DeviceBuffer out(x.size());
   const DeviceBuffer lanes(x.size());
-  const Arguments args{.arrays = {x.data(), out.data()}, .n = warp_size, .parameter = 1};
+  Paths a;
+  a.x = x.data<std::int32_t>();
+  a.out = out.data<std::int32_t>();
   Observation seen;
   for (unsigned count = 1; count <= Paths::most; count *= 2) {
     std::vector<unsigned> chosen(warp_size);
     for (unsigned lane = 0; lane < warp_size; ++lane) chosen[lane] = lane % count;
     x.upload(chosen.data());
-    launch(take_paths, {{1, warp_size}, nullptr}, Range{0, warp_size}, Paths(args), lanes.data<unsigned>());
+    launch(take_paths, {{1, warp_size}, nullptr}, Range{0, warp_size}, a, lanes.data<unsigned>());
     const std::vector<unsigned> together = lanes.read<unsigned>();
     seen["paths"].push_back(count);
     seen["lanes_together"].push_back(*std::max_element(together.begin(), together.end()));

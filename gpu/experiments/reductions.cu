@@ -1,6 +1,6 @@
 // block-reduction: from the sum that beginners write to the one with shuffles, one change at a time.
 #include "common/workloads/reduce.hpp"
-#include "gpu/primitives/block.cuh"
+#include "gpu/primitives/collectives.cuh"
 
 namespace lanewarp::gpu {
 namespace {
@@ -13,7 +13,7 @@ __device__ float interleaved_sum(Range range, const float* x) {
   return sum;
 }
 
-/// Each thread sums a slice of its own, as a CPU's would. Neighbouring lanes are then far apart in memory.
+/// Each thread sums a slice of its own, as a CPU's would. A warp's loads then do not coalesce.
 __global__ void sum_contiguous(Range range, const float* x, float* partials) {
   const std::size_t each = ceil_div(range.size(), thread_count());
   const std::size_t begin = range.begin + (thread_index() * each);
@@ -33,8 +33,7 @@ __global__ void finish_serially(Range range, const float* partials, unsigned cou
 }
 
 template <auto Kernel, bool EverySm>
-void independent_threads(const Arguments& args, const Launch& on) {
-  const Reduce<float> a(args);
+void independent_threads(const Reduce<float>& a, const Launch& on) {
   auto* partials = static_cast<float*>(on.scratch);
   const Geometry geometry =
       EverySm ? Geometry{on.device.sm_count, default_block} : Geometry{4, beginners_threads / 4};
@@ -56,13 +55,12 @@ __global__ void finish_with_tree(Range range, Reduce<float> a) {
 }
 
 __global__ void finish_with_shuffles(Range range, Reduce<float> a) {
-  const float sum = block_sum(interleaved_sum(range, a.x));
+  const float sum = block_reduce(interleaved_sum(range, a.x));
   if (threadIdx.x == 0) atomicAdd(a.sum, sum);
 }
 
 template <auto Kernel>
-void whole_device(const Arguments& args, const Launch& on) {
-  const Reduce<float> a(args);
+void whole_device(const Reduce<float>& a, const Launch& on) {
   if (on.range.begin == 0) check(cudaMemsetAsync(a.sum, 0, sizeof(float), on.stream), "clearing the sum");
   launch(Kernel, {fill_device(on.range.size(), on.device), on.stream, default_block * sizeof(float)},
          on.range, a);
@@ -74,12 +72,12 @@ void offer_reductions(Catalog& catalog) {
   const auto step = [&](std::string_view name, Function run) {
     catalog.offer({"reduce", name, {.f32 = run}, Takes::nothing, {.f32 = partials_bytes}});
   };
-  step("contiguous", independent_threads<sum_contiguous, false>);
-  step("interleaved", independent_threads<sum_interleaved, false>);
-  step("more-threads", independent_threads<sum_interleaved, true>);
-  step("atomics", whole_device<finish_with_atomics>);
-  step("tree", whole_device<finish_with_tree>);
-  step("shuffles", whole_device<finish_with_shuffles>);
+  step("contiguous", &independent_threads<sum_contiguous, false>);
+  step("interleaved", &independent_threads<sum_interleaved, false>);
+  step("more-threads", &independent_threads<sum_interleaved, true>);
+  step("atomics", &whole_device<finish_with_atomics>);
+  step("tree", &whole_device<finish_with_tree>);
+  step("shuffles", &whole_device<finish_with_shuffles>);
 }
 
 }  // namespace lanewarp::gpu

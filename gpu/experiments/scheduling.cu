@@ -3,13 +3,13 @@
 #include <numeric>
 
 #include "common/workloads/add.hpp"
+#include "gpu/primitives/collectives.cuh"
 #include "gpu/primitives/map.cuh"
-#include "gpu/primitives/warp.cuh"
 
 namespace lanewarp::gpu {
 namespace {
 
-struct Stay {
+struct Residency {
   unsigned long long start_ns;
   unsigned long long end_ns;
   unsigned sm;
@@ -22,11 +22,11 @@ __device__ unsigned long long nanoseconds() {
 }
 
 /// Each block stays long enough for all to have started, so that none can inherit a finished block's SM.
-__global__ void record_stay(Stay* stays) {
+__global__ void record_residency(Residency* stays) {
   constexpr long long stay_cycles = 40'000;
-  Stay stay{.start_ns = nanoseconds(), .end_ns = 0, .sm = 0};
+  Residency stay{.start_ns = nanoseconds(), .end_ns = 0, .sm = 0};
   asm volatile("mov.u32 %0, %%smid;" : "=r"(stay.sm));
-  for (const Patience patience(stay_cycles); !patience.is_spent();) {
+  for (const Timeout timeout(stay_cycles); !timeout.has_passed();) {
   }
   __syncthreads();
   stay.end_ns = nanoseconds();
@@ -44,12 +44,12 @@ Observation observe_placement(const Device& device) {
       {resident_blocks(device.max_block, device) + (sms / 2), device.max_block}};
   Observation seen;
   for (std::size_t k = 0; k < launches.size(); ++k) {
-    const DeviceBuffer buffer(launches[k].grid * sizeof(Stay));
-    launch(record_stay, {launches[k], nullptr}, buffer.data<Stay>());
-    const std::vector<Stay> stays = buffer.read<Stay>();
+    const DeviceBuffer buffer(launches[k].grid * sizeof(Residency));
+    launch(record_residency, {launches[k], nullptr}, buffer.data<Residency>());
+    const std::vector<Residency> stays = buffer.read<Residency>();
     unsigned long long first = stays.front().start_ns;
-    for (const Stay& stay : stays) first = std::min(first, stay.start_ns);
-    for (const Stay& stay : stays) {
+    for (const Residency& stay : stays) first = std::min(first, stay.start_ns);
+    for (const Residency& stay : stays) {
       seen["launch"].push_back(static_cast<double>(k));
       seen["grid"].push_back(launches[k].grid);
       seen["block"].push_back(launches[k].block);

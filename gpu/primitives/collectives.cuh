@@ -1,99 +1,201 @@
-// How the blocks of one launch of a scan or a sum tell each other their sums.
-//
-// The usual look-back adds whichever partial results happen to be ready, so a floating-point scan changes
-// from run to run. Here a block that needs the sums adds them all up for itself: of its N threads, thread k
-// takes sums k, k + N, and so on. These are the same additions in the same order whichever block that is, and
-// there is no chain from tile to tile.
+// How threads combine their values: the lanes of a warp, the warps of a block, and the blocks of a grid.
+// `Combine` is `Plus`, `Min` or `Max`; the comments speak of sums.
 #pragma once
 
 #include <cstring>
 
 #include "common/carry.hpp"
 #include "gpu/launch.cuh"
-#include "gpu/primitives/range_carry.cuh"
 #include "gpu/primitives/vector.cuh"
 
 namespace lanewarp::gpu {
 
-/// Each 8-byte word carries 32 bits of a value and the number of the launch that wrote it. Such a store is
-/// atomic, so a value needs no flag and no fence, and nothing needs clearing between launches.
-using StampedWord = unsigned long long;
+// ---- A warp, through shuffles.
 
-/// One thread's view of the sums.
+inline constexpr unsigned all_lanes = 0xFFFFFFFF;
+
+__device__ inline unsigned lane_index() { return threadIdx.x % warp_size; }
+__device__ inline unsigned warp_index() { return threadIdx.x / warp_size; }
+
+/// A butterfly: every lane gets the sum, always added in the same order.
+template <class Combine = Plus, class T>
+__device__ T warp_reduce(T value) {
+  for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+    value = Combine{}(value, __shfl_xor_sync(all_lanes, value, distance));
+  }
+  return value;
+}
+
+/// Inclusive: lane k gets the sum of lanes 0 to k.
+template <class Combine = Plus, class T>
+__device__ T warp_scan(T value) {
+  for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+    const T earlier = __shfl_up_sync(all_lanes, value, distance);
+    if (lane_index() >= distance) value = Combine{}(earlier, value);
+  }
+  return value;
+}
+
+/// Turns `warp_scan`'s result into the exclusive scan.
+template <class Combine = Plus, class T>
+__device__ T warp_exclusive(T inclusive) {
+  const T earlier = __shfl_up_sync(all_lanes, inclusive, 1);
+  return lane_index() == 0 ? Combine::template identity<T> : earlier;
+}
+
+// ---- A block, through shared memory. Every thread of the block must take part.
+
+/// The textbook tree, for a block of any size: half of the threads add the other half's values, again and
+/// again. It uses one T of dynamic shared memory for each thread. Thread 0 gets the sum.
 template <class T>
-class TileSums {
- public:
-  static constexpr int words = sizeof(Total<T>) / 4;
+__device__ T block_tree_sum(T value) {
+  T* values = dynamic_shared<T>();
+  values[threadIdx.x] = value;
+  for (unsigned left = blockDim.x; left > 1;) {
+    const unsigned half = (left + 1) / 2;
+    __syncthreads();
+    if (threadIdx.x + half < left) values[threadIdx.x] = add(values[threadIdx.x], values[threadIdx.x + half]);
+    left = half;
+  }
+  return threadIdx.x == 0 ? values[0] : T{0};
+}
 
-  __device__ TileSums(StampedWord* sums, unsigned launch_number)
+/// The same with shuffles, for whole warps: one barrier instead of one for each level. Warp 0 gets the sum.
+/// Two calls need a barrier between them.
+template <class Combine = Plus, class T>
+__device__ T block_reduce(T value) {
+  constexpr T identity = Combine::template identity<T>;
+  __shared__ T warp_sums[warp_size];  // NOLINT(*-avoid-c-arrays)
+  value = warp_reduce<Combine>(value);
+  if (lane_index() == 0) warp_sums[warp_index()] = value;
+  __syncthreads();
+  if (warp_index() != 0) return identity;
+  return warp_reduce<Combine>(lane_index() < blockDim.x / warp_size ? warp_sums[lane_index()] : identity);
+}
+
+// ---- A grid, through global memory.
+
+/// True in the one block that gets here last, which then sees all that thread 0 of every block has written.
+/// No block waits for another. `arrived` is zero before and after.
+__device__ inline bool is_last_block(unsigned* arrived) {
+  bool last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(arrived, gridDim.x - 1) == gridDim.x - 1;
+    if (last) __threadfence();
+  }
+  return __syncthreads_or(static_cast<int>(last)) != 0;
+}
+
+/// A pipelined call comes as several ranges, with a launch for each. This total of those so far lives in
+/// scratch; the range that starts at 0 starts it afresh.
+template <class T, class Combine = Plus>
+class RangeCarry {
+ public:
+  __device__ Total<T, Combine> total_before(Range range) const { return before(range).total(); }
+
+  /// In one thread. Returns the total up to the range's end.
+  __device__ Total<T, Combine> add(Range range, Total<T, Combine> range_sum) {
+    Carry<T, Combine> carry = before(range);
+    carry.add(range_sum);
+    running_ = carry;
+    return carry.total();
+  }
+
+ private:
+  __device__ Carry<T, Combine> before(Range range) const {
+    return range.begin == 0 ? Carry<T, Combine>{} : running_;
+  }
+
+  Carry<T, Combine> running_;
+};
+
+/// 32 bits of a value, and as their ready flag the number of the launch that wrote them. An 8-byte store is
+/// atomic, so the flag needs no fence, and nothing needs clearing between launches.
+using TaggedWord = unsigned long long;
+
+/// A deterministic look-back: each tile's sum is published in global memory, and later tiles poll for it.
+///
+/// Decoupled look-back adds whichever prefixes happen to be ready, so a floating-point scan changes from run
+/// to run. Here a block adds up all earlier tiles' sums itself: of its N threads, thread k takes sums k, k +
+/// N, and so on, and keeps its share from tile to tile. These are the same additions in the same order
+/// whichever block that is, and there is no serial chain from tile to tile.
+template <class T, class Combine>
+class LookBack {
+  using Wide = Total<T, Combine>;
+
+ public:
+  static constexpr int words = sizeof(Wide) / 4;
+
+  __device__ LookBack(TaggedWord* sums, unsigned launch_number)
       : sums_(sums), launch_number_(launch_number) {}
 
-  __device__ void publish(unsigned position, Total<T> value) const {
-    Pack<unsigned, words> bits;
+  __device__ void publish(unsigned tile, Wide value) const {
+    Vector<unsigned, words> bits;
     memcpy(&bits, &value, sizeof(value));
     for (int k = 0; k < words; ++k)
-      sums_[(position * words) + k] = (StampedWord{launch_number_} << 32U) | bits.at[k];
+      sums_[(tile * words) + k] = (TaggedWord{launch_number_} << 32U) | bits.at[k];
   }
 
-  /// Starts the load that `share_before(end)` needs first, so that other work can hide it.
-  __device__ void send_for(unsigned end) {
+  /// Issues the load that `share_before(end)` needs first, so that other work hides its latency.
+  __device__ void issue_load(unsigned end) {
     if (next_ >= end) return;
-    for (int k = 0; k < words; ++k) seen_.at[k] = sums_[(next_ * words) + k];
+    for (int k = 0; k < words; ++k) loaded_.at[k] = sums_[(next_ * words) + k];
   }
 
-  /// This thread's share of the sums before `end`. It follows `send_for(end)`, and `end` never goes down.
-  __device__ Total<T> share_before(unsigned end) {
-    const Patience patience(1LL << 36U);  // half a minute, which a debugger's slowdown does not reach
-    for (; next_ < end; send_for(end)) {
-      if (!take_seen() && patience.is_spent()) __trap();
+  /// This thread's share of the sums before tile `end`. It follows `issue_load(end)`, and `end` never goes
+  /// down.
+  __device__ Wide share_before(unsigned end) {
+    const Timeout timeout(1LL << 36U);  // half a minute, which a debugger's slowdown does not reach
+    for (; next_ < end; issue_load(end)) {
+      if (!add_if_ready() && timeout.has_passed()) __trap();
     }
     return share_.total();
   }
 
  private:
-  /// False if it is not yet published.
-  __device__ bool take_seen() {
-    Pack<unsigned, words> bits;
+  __device__ bool add_if_ready() {
+    Vector<unsigned, words> bits;
     for (int k = 0; k < words; ++k) {
-      if (seen_.at[k] >> 32U != launch_number_) return false;
-      bits.at[k] = static_cast<unsigned>(seen_.at[k]);
+      if (loaded_.at[k] >> 32U != launch_number_) return false;
+      bits.at[k] = static_cast<unsigned>(loaded_.at[k]);
     }
-    Total<T> value;
+    Wide value;
     memcpy(&value, &bits, sizeof(value));
     share_.add(value);
     next_ += blockDim.x;
     return true;
   }
 
-  volatile StampedWord* sums_;
+  volatile TaggedWord* sums_;
   unsigned launch_number_;
   unsigned next_ = threadIdx.x;
-  Pack<StampedWord, words> seen_{};
-  Carry<T> share_;
+  Vector<TaggedWord, words> loaded_{};
+  Carry<T, Combine> share_;
 };
 
-/// The scratch of a kernel whose blocks publish sums, which follow the struct.
-template <class T>
-struct alignas(16) SumBoard {
+/// The scratch of a kernel that uses `LookBack`. The published sums follow the struct.
+template <class T, class Combine>
+struct alignas(16) LookBackState {
   unsigned tickets;   ///< given out in this launch
   unsigned launches;  ///< so far. One thread sets it, once every block with work has published
-  RangeCarry<T> ranges;
+  RangeCarry<T, Combine> ranges;
 
   static std::size_t bytes_for(std::size_t sums) {
-    return sizeof(SumBoard) + (sums * TileSums<T>::words * sizeof(StampedWord));
+    return sizeof(LookBackState) + (sums * LookBack<T, Combine>::words * sizeof(TaggedWord));
   }
 
-  __device__ StampedWord* sums() { return reinterpret_cast<StampedWord*>(this + 1); }
+  __device__ TaggedWord* sums() { return reinterpret_cast<TaggedWord*>(this + 1); }
   __device__ unsigned earlier_launches() const { return __ldcg(&launches); }
 
-  /// Blocks need not run at once or in order, but one that holds a ticket is running or done. So a block may
-  /// wait for those with earlier tickets. A launch gives out `count`; the last takes the counter back to
-  /// zero.
+  /// CUDA does not promise that blocks start in the order of `blockIdx`. But one that holds a ticket is
+  /// resident or done, so waiting for earlier tickets cannot deadlock. A launch gives out `count`; the last
+  /// resets the counter.
   __device__ unsigned take_ticket(unsigned count) { return atomicInc(&tickets, count - 1); }
 
-  /// Brings a sum's line into L2 before it is published. Otherwise the first read of it goes to memory.
-  __device__ void warm(unsigned position) {
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(sums() + (position * TileSums<T>::words)));
+  /// Brings a sum's line into L2 before it is published. Otherwise the first read of it goes to DRAM.
+  __device__ void prefetch(unsigned tile) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(sums() + (tile * LookBack<T, Combine>::words)));
   }
 };
 

@@ -7,17 +7,6 @@
 
 namespace lanewarp::gpu {
 
-/// A block maps one tile, in which each thread has `Packs` accesses of `Bytes` to each array.
-template <unsigned Threads, int Packs, std::size_t Bytes = pack_bytes>
-struct MapTuning {
-  static constexpr unsigned threads = Threads;
-  static constexpr int packs = Packs;
-  static constexpr std::size_t bytes = Bytes;
-
-  template <class T>
-  using TilesOf = Tiles<std::size_t{Threads} * Packs * per_pack<T, Bytes>>;
-};
-
 template <class Op, class First>
 __device__ bool changes(const Op& op, First x) {
   if constexpr (Guarded<Op, First>) return op.active(x);
@@ -29,47 +18,40 @@ __device__ void map_element(const Op& op, std::size_t i, T* out, const In*... in
   if (changes(op, first_of(in...)[i])) out[i] = op(in[i]...);
 }
 
-template <class T, int N, class Op, class... In>
-__device__ Pack<T, N> map_pack(const Op& op, Pack<In, N>... in) {
-  Pack<T, N> result;
-  for (int k = 0; k < N; ++k) result.at[k] = op(in.at[k]...);
-  return result;
-}
-
-/// Each phase is done for all of a thread's packs before the next begins, so that their loads are in flight
-/// together. Where a guarded operation changes nothing in a pack, the other arrays are not touched.
-template <class Tuning, class Op, class T, class First, class... Rest>
-__global__ void __launch_bounds__(Tuning::threads)
+/// Each phase is done for all of a thread's vectors before the next begins, so that their loads are in flight
+/// together. Where a guarded operation changes nothing in a vector, the other arrays are not touched.
+template <class Shape, class Op, class T, class First, class... Rest>
+__global__ void __launch_bounds__(Shape::threads)
     map_tiles(Range range, Op op, T* out, const First* first, const Rest*... rest) {
-  constexpr int width = per_pack<T, Tuning::bytes>;
-  const typename Tuning::template TilesOf<T> tiles{range};
-  const Packed<width> packed{range};
+  constexpr int width = per_vector<T, Shape::bytes>;
+  const typename Shape::template TilesOf<T> tiles{range};
+  const VectorRange<width> aligned{range};
   const std::size_t mine = tiles.begin(blockIdx.x) + (threadIdx.x * width);
-  const auto place = [&](int p) { return mine + (p * Tuning::threads * width); };
+  const auto index = [&](int v) { return mine + (v * Shape::threads * width); };
 
-  Pack<First, width> firsts[Tuning::packs];  // NOLINT(*-avoid-c-arrays)
-  Pack<T, width> results[Tuning::packs];     // NOLINT(*-avoid-c-arrays)
-  bool changed[Tuning::packs] = {};          // NOLINT(*-avoid-c-arrays)
-  for (int p = 0; p < Tuning::packs; ++p) {
-    if (packed.holds_pack(place(p))) firsts[p] = load_pack<width>(first + place(p));
+  Vector<First, width> firsts[Shape::vectors];  // NOLINT(*-avoid-c-arrays)
+  Vector<T, width> results[Shape::vectors];     // NOLINT(*-avoid-c-arrays)
+  bool changed[Shape::vectors] = {};            // NOLINT(*-avoid-c-arrays)
+  for (int v = 0; v < Shape::vectors; ++v) {
+    if (aligned.holds_vector(index(v))) firsts[v] = load_vector<width>(first + index(v));
   }
-  for (int p = 0; p < Tuning::packs; ++p) {
-    if (!packed.holds_pack(place(p))) continue;
-    for (int k = 0; k < width; ++k) changed[p] |= changes(op, firsts[p].at[k]);
-    if (changed[p]) results[p] = map_pack<T, width>(op, firsts[p], load_pack<width>(rest + place(p))...);
+  for (int v = 0; v < Shape::vectors; ++v) {
+    if (!aligned.holds_vector(index(v))) continue;
+    for (int k = 0; k < width; ++k) changed[v] |= changes(op, firsts[v].at[k]);
+    if (changed[v]) results[v] = map_vector<T, width>(op, firsts[v], load_vector<width>(rest + index(v))...);
   }
-  for (int p = 0; p < Tuning::packs; ++p) {
-    if (changed[p]) store_pack(out + place(p), results[p]);
+  for (int v = 0; v < Shape::vectors; ++v) {
+    if (changed[v]) store_vector(out + index(v), results[v]);
   }
   if (blockIdx.x == gridDim.x - 1)
-    packed.for_loose([&](std::size_t i) { map_element(op, i, out, first, rest...); });
+    aligned.for_edges([&](std::size_t i) { map_element(op, i, out, first, rest...); });
 }
 
-template <class Tuning, class Op, class T, class... In>
+template <class Shape, class Op, class T, class... In>
 void map(const Launch& on, Op op, T* out, const In*... in) {
-  const std::size_t tiles = typename Tuning::template TilesOf<T>{on.range}.count();
-  const Geometry geometry = cover(tiles * Tuning::threads, on.device, {.block = Tuning::threads});
-  launch(map_tiles<Tuning, Op, T, In...>, {geometry, on.stream}, on.range, op, out, in...);
+  const std::size_t tiles = typename Shape::template TilesOf<T>{on.range}.count();
+  const Geometry geometry = cover(tiles * Shape::threads, on.device, {.block = Shape::threads});
+  launch(map_tiles<Shape, Op, T, In...>, {geometry, on.stream}, on.range, op, out, in...);
 }
 
 template <class Op, class T, class... In>

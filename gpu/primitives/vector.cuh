@@ -1,4 +1,4 @@
-// Wide accesses, and tiles of them.
+// Vectorised loads and stores, and the tiles that a block covers with them.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -7,68 +7,75 @@
 #include <cstring>
 #include <type_traits>
 
-#include "common/arguments.hpp"
+#include "common/ops.hpp"
 
 namespace lanewarp::gpu {
 
 /// The widest access that one thread can make.
-inline constexpr std::size_t pack_bytes = 16;
+inline constexpr std::size_t vector_bytes = 16;
 
-template <class T, std::size_t Bytes = pack_bytes>
-inline constexpr int per_pack = Bytes / sizeof(T);
+template <class T, std::size_t Bytes = vector_bytes>
+inline constexpr int per_vector = Bytes / sizeof(T);
 
-template <class T, int N = per_pack<T>>
-struct alignas(N * sizeof(T)) Pack {
+template <class T, int N = per_vector<T>>
+struct alignas(N * sizeof(T)) Vector {
   T at[N];  // NOLINT(*-avoid-c-arrays): std::array's members are not device functions
 };
 
 /// Arrays are aligned, so any index that is a multiple of N will do.
 template <int N, class T>
-__device__ Pack<T, N> load_pack(const T* from) {
-  return *reinterpret_cast<const Pack<T, N>*>(from);
+__device__ Vector<T, N> load_vector(const T* from) {
+  return *reinterpret_cast<const Vector<T, N>*>(from);
 }
 
 /// To global memory. Through an intrinsic, since nvcc often splits a plain assignment into one store an
 /// element.
 template <int N, class T>
-__device__ void store_pack(T* to, Pack<T, N> pack) {
-  using Words =
-      std::conditional_t<sizeof(pack) == 16, uint4, std::conditional_t<sizeof(pack) == 8, uint2, unsigned>>;
-  static_assert(sizeof(Words) == sizeof(pack));
+__device__ void store_vector(T* to, Vector<T, N> vector) {
+  using Words = std::conditional_t<sizeof(vector) == 16, uint4,
+                                   std::conditional_t<sizeof(vector) == 8, uint2, unsigned>>;
+  static_assert(sizeof(Words) == sizeof(vector));
   Words words;
-  memcpy(&words, &pack, sizeof(pack));
+  memcpy(&words, &vector, sizeof(vector));
   __stwb(reinterpret_cast<Words*>(to), words);
 }
 
-/// The same, for data that will not be used again: its line is the first to leave the cache.
+/// The same with the evict-first cache hint, for data that will not be used again.
 template <class T>
-__device__ Pack<T> load_pack_once(const T* from) {
+__device__ Vector<T> load_evict_first(const T* from) {
   const uint4 words = __ldcs(reinterpret_cast<const uint4*>(from));
-  Pack<T> pack;
-  memcpy(&pack, &words, pack_bytes);
-  return pack;
+  Vector<T> vector;
+  memcpy(&vector, &words, vector_bytes);
+  return vector;
 }
 
 template <class T>
-__device__ void store_pack_once(T* to, Pack<T> pack) {
+__device__ void store_evict_first(T* to, Vector<T> vector) {
   uint4 words;
-  memcpy(&words, &pack, pack_bytes);
+  memcpy(&words, &vector, vector_bytes);
   __stcs(reinterpret_cast<uint4*>(to), words);
 }
 
-/// As a tree, which rounds fewer times than a row.
-template <class T, int N>
-__device__ T pack_sum(Pack<T, N> pack) {
-  for (int half = N / 2; half > 0; half /= 2) {
-    for (int k = 0; k < half; ++k) pack.at[k] = add(pack.at[k], pack.at[k + half]);
-  }
-  return pack.at[0];
+template <class T, int N, class Op, class... In>
+__device__ Vector<T, N> map_vector(const Op& op, Vector<In, N>... in) {
+  Vector<T, N> result;
+  for (int k = 0; k < N; ++k) result.at[k] = op(in.at[k]...);
+  return result;
 }
 
-/// Copies a pack from global to shared memory: from sm_80 on in the background, and past the registers.
+/// Pairwise, which rounds fewer times than a serial sum.
+template <class Combine, class T, int N>
+__device__ T reduce_vector(Vector<T, N> vector) {
+  for (int half = N / 2; half > 0; half /= 2) {
+    for (int k = 0; k < half; ++k) vector.at[k] = Combine{}(vector.at[k], vector.at[k + half]);
+  }
+  return vector.at[0];
+}
+
+/// Copies a vector from global to shared memory: from sm_80 on with `cp.async`, which bypasses the registers.
 template <class T>
 __device__ void start_copy(T* to, const T* from) {
-  __pipeline_memcpy_async(to, from, pack_bytes);
+  __pipeline_memcpy_async(to, from, vector_bytes);
 }
 
 /// Waits for this thread's copies; with `ButNewest`, not for those that it started since the last wait.
@@ -78,28 +85,28 @@ __device__ void await_copies() {
   __pipeline_wait_prior(ButNewest ? 1 : 0);
 }
 
-/// The whole packs of a range, and the few loose elements at its ends.
+/// The aligned vectors in a range, and the few elements at its edges.
 template <int Width>
-struct Packed {
+struct VectorRange {
   Range range;
 
-  __device__ bool holds_pack(std::size_t i) const { return i >= range.begin && i + Width <= range.end; }
+  __device__ bool holds_vector(std::size_t i) const { return i >= range.begin && i + Width <= range.end; }
 
-  /// Calls `visit(i)` in one of the block's first threads for each element that no whole pack holds.
+  /// Calls `visit(i)` in one of the block's first threads for each element that no whole vector holds.
   template <class Visit>
-  __device__ void for_loose(Visit visit) const {
+  __device__ void for_edges(Visit visit) const {
     if (threadIdx.x >= 2 * Width) return;
     const std::size_t head = range.begin / Width * Width;
     const std::size_t tail = range.end / Width * Width;
-    const std::size_t pack = threadIdx.x < Width ? head : tail;
-    const std::size_t i = pack + (threadIdx.x % Width);
+    const std::size_t vector = threadIdx.x < Width ? head : tail;
+    const std::size_t i = vector + (threadIdx.x % Width);
     const bool repeated = threadIdx.x >= Width && tail == head;
-    if (!repeated && !holds_pack(pack) && i >= range.begin && i < range.end) visit(i);
+    if (!repeated && !holds_vector(vector) && i >= range.begin && i < range.end) visit(i);
   }
 };
 
 /// A range cut into tiles of `Size` elements. Tiles lie at multiples of their size whatever the range, so
-/// their packs are aligned; the first and the last may stick out of it.
+/// their vectors are aligned; the first and the last may stick out of it.
 template <std::size_t Size>
 struct Tiles {
   Range range;
@@ -116,6 +123,18 @@ struct Tiles {
     const std::size_t first = begin(tile);
     return {first < range.begin ? range.begin : first, first + Size < range.end ? first + Size : range.end};
   }
+};
+
+/// A block covers one tile, in which each thread has `Vectors` accesses of `Bytes` to each array, striped so
+/// that a warp's accesses coalesce.
+template <unsigned Threads, int Vectors, std::size_t Bytes = vector_bytes>
+struct TileShape {
+  static constexpr unsigned threads = Threads;
+  static constexpr int vectors = Vectors;
+  static constexpr std::size_t bytes = Bytes;
+
+  template <class T>
+  using TilesOf = Tiles<std::size_t{Threads} * Vectors * per_vector<T, Bytes>>;
 };
 
 }  // namespace lanewarp::gpu

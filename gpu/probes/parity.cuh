@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/probes/probes.hpp"
-#include "gpu/primitives/block.cuh"
+#include "gpu/primitives/collectives.cuh"
 #include "gpu/primitives/vector.cuh"
 
 namespace lanewarp::gpu {
@@ -24,10 +24,10 @@ __global__ void read_words(std::size_t n, const Word* x, ParityScratch* scratch,
   Word parity = 0;
 #pragma unroll 1
   for (std::size_t i = (blockIdx.x * tile) + (threadIdx.x * Width); i < whole; i += gridDim.x * tile) {
-    Pack<Word, Width> packs[Loads];  // NOLINT(*-avoid-c-arrays)
-    for (int p = 0; p < Loads; ++p) packs[p] = load_pack<Width>(x + i + (p * blockDim.x * Width));
-    for (const auto& pack : packs) {
-      for (const Word word : pack.at) parity ^= word;
+    Vector<Word, Width> vectors[Loads];  // NOLINT(*-avoid-c-arrays)
+    for (int p = 0; p < Loads; ++p) vectors[p] = load_vector<Width>(x + i + (p * blockDim.x * Width));
+    for (const auto& vector : vectors) {
+      for (const Word word : vector.at) parity ^= word;
     }
   }
   for (std::size_t i = whole + thread_index(); i < n; i += thread_count()) parity ^= x[i];
@@ -48,9 +48,9 @@ __global__ void read_words(std::size_t n, const Word* x, ParityScratch* scratch,
 }
 
 template <int Loads, int Width>
-void launch_read(const Arguments& args, const Launch& on, Geometry geometry) {
-  launch(read_words<Loads, Width>, {geometry, on.stream}, args.n, args.array<const Word>(0),
-         static_cast<ParityScratch*>(on.scratch), args.array<Word>(1));
+void launch_read(const Probed<>& a, const Launch& on, Geometry geometry) {
+  launch(read_words<Loads, Width>, {geometry, on.stream}, a.n, a.x, static_cast<ParityScratch*>(on.scratch),
+         a.out);
 }
 
 }  // namespace lanewarp::gpu

@@ -1,37 +1,37 @@
-// The GPU's limits. A limit must not lose to a workload, so each probe comes in several ways and the fastest
-// at each size stands. Probes take their whole arrays: they are never pipelined.
+// The GPU's limits. A limit must not lose to a workload, so each probe has several implementations and the
+// fastest at each size stands. Probes take their whole arrays: they are never pipelined.
 #include "common/probes/probes.hpp"
 #include "gpu/probes/parity.cuh"
 
 namespace lanewarp::gpu {
 namespace {
 
-constexpr int width = per_pack<Word>;
+constexpr int width = per_vector<Word>;
 
 template <int Loads, unsigned Block, unsigned Waves>
-void read(const Arguments& args, const Launch& on) {
-  launch_read<Loads, width>(args, on, fill_device(args.n, on.device, {.block = Block}, Loads * width, Waves));
+void read(const Probed<>& a, const Launch& on) {
+  launch_read<Loads, width>(a, on, fill_device(a.n, on.device, {.block = Block}, Loads * width, Waves));
 }
 
 /// Stores `x`, or with no `x` a constant.
-template <int Packs, bool Copies>
+template <int Vectors, bool Copies>
 __global__ void store_words(std::size_t n, const Word* __restrict__ x, Word* __restrict__ out) {
 #pragma unroll
-  for (int p = 0; p < Packs; ++p) {
-    const std::size_t i = ((((std::size_t{blockIdx.x} * Packs) + p) * blockDim.x) + threadIdx.x) * width;
+  for (int p = 0; p < Vectors; ++p) {
+    const std::size_t i = ((((std::size_t{blockIdx.x} * Vectors) + p) * blockDim.x) + threadIdx.x) * width;
     if (i + width <= n) {
-      store_pack(out + i, Copies ? load_pack<width>(x + i)
-                                 : Pack<Word>{written_word, written_word, written_word, written_word});
+      store_vector(out + i, Copies ? load_vector<width>(x + i)
+                                   : Vector<Word>{written_word, written_word, written_word, written_word});
     } else {
       for (std::size_t k = i; k < n; ++k) out[k] = Copies ? x[k] : written_word;
     }
   }
 }
 
-template <int Packs, bool Copies>
-void store(const Arguments& args, const Launch& on) {
-  launch(store_words<Packs, Copies>, {cover(args.n, on.device, {}, Packs * width), on.stream}, args.n,
-         args.array<const Word>(0), args.array<Word>(Copies ? 1 : 0));
+template <int Vectors, bool Copies>
+void store(const Probed<>& a, const Launch& on) {
+  launch(store_words<Vectors, Copies>, {cover(a.n, on.device, {}, Vectors * width), on.stream}, a.n, a.x,
+         a.out);
 }
 
 /// Independent ones in each thread.
@@ -41,7 +41,7 @@ constexpr int fma_chains = 4;
 template <class T>
 __global__ void take_rounds(std::size_t n, T one, const T* x, T* out) {
   const std::size_t first = thread_index() * fma_chains;
-  Pack<T, fma_chains> values{};
+  Vector<T, fma_chains> values{};
   for (int k = 0; k < fma_chains; ++k) values.at[k] = first + k < n ? x[first + k] : 0;
 #pragma unroll 32
   for (int round = 0; round < fma_rounds; ++round) {
@@ -51,35 +51,32 @@ __global__ void take_rounds(std::size_t n, T one, const T* x, T* out) {
 }
 
 template <class T>
-void multiply_add(const Arguments& args, const Launch& on) {
-  launch(take_rounds<T>, {cover(args.n, on.device, {}, fma_chains), on.stream}, args.n,
-         static_cast<T>(args.parameter), args.array<const T>(0), args.array<T>(1));
+void multiply_add(const FmaRounds<T>& a, const Launch& on) {
+  launch(take_rounds<T>, {cover(a.n, on.device, {}, fma_chains), on.stream}, a.n, a.one, a.x, a.out);
 }
 
 void move(void* to, const void* from, std::size_t words, cudaStream_t stream) {
   check(cudaMemcpyAsync(to, from, words * sizeof(Word), cudaMemcpyDefault, stream), "probing a copy");
 }
 
-void library_copy(const Arguments& args, const Launch& on) {
-  move(args.arrays[1], args.arrays[0], args.n, on.stream);
-}
+void library_copy(const Probed<>& a, const Launch& on) { move(a.out, a.x, a.n, on.stream); }
 
 /// The timed call only moves x up, out down, or both at once. A checking call goes on to complete a copy from
 /// the host's x to the host's out, to which each direction that is timed contributes its part.
 template <bool Up, bool Down>
-void link(const Arguments& device, const LinkLaunch& on) {
+void pcie(const Arguments& device, const PcieLaunch& on) {
   const auto finish = [&] {
-    for (cudaStream_t stream : {on.up, on.down}) check(cudaStreamSynchronize(stream), "probing the link");
+    for (cudaStream_t stream : {on.up, on.down}) check(cudaStreamSynchronize(stream), "probing PCIe");
   };
   if (on.checking && Down) {
-    move(device.arrays[1], on.host.arrays[0], device.n, on.up);
+    move(device.array<Word>(1), on.host.array<Word>(0), device.n, on.up);
     finish();
   }
-  if (Up) move(device.arrays[0], on.host.arrays[0], device.n, on.up);
-  if (Down) move(on.host.arrays[1], device.arrays[1], device.n, on.down);
+  if (Up) move(device.array<Word>(0), on.host.array<Word>(0), device.n, on.up);
+  if (Down) move(on.host.array<Word>(1), device.array<Word>(1), device.n, on.down);
   finish();
   if (on.checking && Up) {
-    move(on.host.arrays[1], device.arrays[0], Down ? device.n / 2 : device.n, on.down);
+    move(on.host.array<Word>(1), device.array<Word>(0), Down ? device.n / 2 : device.n, on.down);
     finish();
   }
 }
@@ -87,22 +84,22 @@ void link(const Arguments& device, const LinkLaunch& on) {
 }  // namespace
 
 void offer_probes(Catalog& catalog) {
-  const auto way = [&](std::string_view probe, Function run, std::string_view name) {
+  const auto limit = [&](std::string_view probe, Function run, std::string_view name) {
     catalog.offer({probe, "limit", {.i32 = run}, Takes::nothing, {.i32 = parity_scratch}, name});
   };
-  way("probe/read", read<4, 512, 1>, "one wave");
-  way("probe/read", read<4, 256, 4>, "four waves");
-  way("probe/read", read<8, 1024, 1>, "large blocks");
-  way("probe/copy", store<1, true>, "16 bytes a thread");
-  way("probe/copy", store<2, true>, "32 bytes a thread");
-  way("probe/copy", library_copy, "cudaMemcpyAsync");
-  way("probe/write", store<1, false>, "16 bytes a thread");
-  way("probe/write", store<4, false>, "64 bytes a thread");
-  way("probe/latency", store<1, false>, "");
-  catalog.offer({"probe/fma", "limit", {multiply_add<float>, multiply_add<double>}});
-  catalog.offer({.workload = "probe/upload", .variant = "limit", .run = {}, .link = link<true, false>});
-  catalog.offer({.workload = "probe/download", .variant = "limit", .run = {}, .link = link<false, true>});
-  catalog.offer({.workload = "probe/duplex", .variant = "limit", .run = {}, .link = link<true, true>});
+  limit("probe/read", &read<4, 512, 1>, "one wave");
+  limit("probe/read", &read<4, 256, 4>, "four waves");
+  limit("probe/read", &read<8, 1024, 1>, "large blocks");
+  limit("probe/copy", &store<1, true>, "16 bytes a thread");
+  limit("probe/copy", &store<2, true>, "32 bytes a thread");
+  limit("probe/copy", &library_copy, "cudaMemcpyAsync");
+  limit("probe/write", &store<1, false>, "16 bytes a thread");
+  limit("probe/write", &store<4, false>, "64 bytes a thread");
+  limit("probe/latency", &store<1, false>, "");
+  catalog.offer({"probe/fma", "limit", {&multiply_add<float>, &multiply_add<double>}});
+  catalog.offer({.workload = "probe/upload", .variant = "limit", .run = {}, .pcie = &pcie<true, false>});
+  catalog.offer({.workload = "probe/download", .variant = "limit", .run = {}, .pcie = &pcie<false, true>});
+  catalog.offer({.workload = "probe/duplex", .variant = "limit", .run = {}, .pcie = &pcie<true, true>});
 }
 
 }  // namespace lanewarp::gpu

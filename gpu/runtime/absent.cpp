@@ -3,10 +3,9 @@
 
 namespace lanewarp::gpu {
 
-Catalog catalog() { return {}; }
-
 std::unique_ptr<Gpu> open(int /*ordinal*/) {
-  throw Unavailable("this build has no CUDA (no CUDA compiler was found, or -Dcuda=disabled)");
+  throw Unavailable(
+      "this build has no CUDA (it found no NVIDIA driver or no CUDA compiler, or had -Dcuda=disabled)");
 }
 
 std::map<std::string, std::string> library_versions() { return {}; }

@@ -11,7 +11,8 @@
 namespace lanewarp::gpu {
 namespace {
 
-/// Blocks finish unevenly, so a grid of exactly one wave ends with SMs idle; many short waves even that out.
+/// Blocks finish unevenly, so a grid of exactly one wave has a tail in which SMs idle; many short waves even
+/// that out.
 constexpr unsigned strided_waves = 16;
 
 constexpr double launch_seconds = 0.5;
@@ -61,8 +62,8 @@ Geometry strided_geometry(std::size_t items, const Device& device, Geometry want
 
 bool suits_large_sum(std::size_t large_tiles, std::size_t small_tiles, unsigned small_block,
                      const Device& device) {
-  const bool saves_hand_over = large_tiles == 1 && small_tiles > 1;
-  return saves_hand_over || large_tiles >= device.sm_count || small_tiles > small_block;
+  const bool needs_one_block = large_tiles == 1 && small_tiles > 1;
+  return needs_one_block || large_tiles >= device.sm_count || small_tiles > small_block;
 }
 
 bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device) {
@@ -95,12 +96,12 @@ std::size_t safe_items(Geometry wanted, bool indirect, const Device& device) {
   const unsigned block = block_of(wanted);
   const unsigned resident = resident_blocks(block, device);
   const double grid = wanted.grid != 0 ? wanted.grid : resident;
-  // Each turn of a thread's loop waits for up to two loads, one after the other. Only when a handful of
-  // threads walk through the arrays together does one turn fetch the sector of the next.
+  // Each iteration of a thread's loop waits for up to two loads, one after the other. Only when a handful of
+  // threads walk through the arrays together does one iteration fetch the sector of the next.
   const double share_missed = indirect ? 1 : std::min(1.0, grid * block / 6);
-  const double turn_seconds = hit_seconds + (2 * miss_seconds * share_missed);
+  const double iteration_seconds = hit_seconds + (2 * miss_seconds * share_missed);
   const double running = std::min<double>(grid, resident) * block;
-  return std::bit_floor(static_cast<std::size_t>(running * launch_seconds / turn_seconds));
+  return std::bit_floor(static_cast<std::size_t>(running * launch_seconds / iteration_seconds));
 }
 
 }  // namespace lanewarp::gpu

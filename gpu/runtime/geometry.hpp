@@ -37,15 +37,16 @@ Geometry fill_device(std::size_t items, const Device& device, Geometry wanted = 
 /// The launch rule of the `strided` variant.
 Geometry strided_geometry(std::size_t items, const Device& device, Geometry wanted);
 
+/// How many blocks the device holds at full occupancy: one wave.
 unsigned resident_blocks(unsigned block, const Device& device);
 
 /// Large blocks stream best and leave the fewest partial sums, and one of them sums a whole tile with no
-/// hand-over between blocks. Small ones spread a short array over more SMs, while one of them can collect all
-/// their sums with a load for each thread.
+/// communication between blocks. Small ones spread a short array over more SMs, while one of them can collect
+/// all their sums with a load for each thread.
 bool suits_large_sum(std::size_t large_tiles, std::size_t small_tiles, unsigned small_block,
                      const Device& device);
 
-/// Whether the scan's large tiles give at least every other SM one, and their ring fits shared memory.
+/// Whether the scan's large tiles give at least every other SM one, and their stages fit shared memory.
 bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device);
 
 /// Why this geometry cannot be launched, naming the limit; empty if it can.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "common/host/memory.hpp"
@@ -14,6 +15,12 @@ namespace {
 void finish(cudaError_t status, const char* doing) {
   check(status, doing);
   check(cudaStreamSynchronize(nullptr), doing);
+}
+
+/// compute-sanitizer sets this variable for the program that it runs.
+std::size_t device_guard_bytes() {
+  static const bool is_sanitized = std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
+  return is_sanitized ? 0 : guard_bytes;
 }
 
 }  // namespace
@@ -46,13 +53,13 @@ PinnedMemory make_pinned(std::size_t bytes) {
 
 DeviceBuffer::DeviceBuffer(std::size_t bytes, std::size_t array) : bytes_(bytes), guard_(guard_byte(array)) {
   void* memory = nullptr;
-  check(cudaMalloc(&memory, bytes + (2 * guard_bytes)), "allocating device memory");
+  check(cudaMalloc(&memory, bytes + (2 * device_guard_bytes())), "allocating device memory");
   memory_.reset(static_cast<std::byte*>(memory));
-  write_guards();
+  check_guards();
   fill(0);
 }
 
-void* DeviceBuffer::start() const { return memory_.get() + guard_bytes; }
+void* DeviceBuffer::start() const { return memory_.get() + device_guard_bytes(); }
 
 void DeviceBuffer::fill(unsigned char value) {
   finish(cudaMemset(start(), value, bytes_), "filling device memory");
@@ -66,21 +73,17 @@ void DeviceBuffer::download(void* to) const {
   check(cudaMemcpy(to, start(), bytes_, cudaMemcpyDeviceToHost), "copying from the device");
 }
 
-void DeviceBuffer::write_guards() {
-  for (std::byte* zone : {memory_.get(), data() + bytes_}) {
-    finish(cudaMemset(zone, guard_, guard_bytes), "writing a guard zone");
-  }
-}
-
 bool DeviceBuffer::check_guards() {
-  std::array<std::byte, guard_bytes> seen{};
-  for (const std::byte* zone : {memory_.get(), data() + bytes_}) {
+  if (device_guard_bytes() == 0) return true;
+  bool whole = true;
+  for (std::byte* zone : {memory_.get(), data() + bytes_}) {
+    std::array<std::byte, guard_bytes> seen{};
     check(cudaMemcpy(seen.data(), zone, guard_bytes, cudaMemcpyDeviceToHost), "reading a guard zone");
     if (holds_only(seen, guard_)) continue;
-    write_guards();
-    return false;
+    finish(cudaMemset(zone, guard_, guard_bytes), "writing a guard zone");
+    whole = false;
   }
-  return true;
+  return whole;
 }
 
 }  // namespace lanewarp::gpu

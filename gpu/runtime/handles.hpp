@@ -30,7 +30,9 @@ Stream make_stream();
 Event make_event(unsigned flags = cudaEventDisableTiming);
 PinnedMemory make_pinned(std::size_t bytes);
 
-/// Device memory between two guard zones, zero at first. Every member waits for its work.
+/// Device memory between two guard zones, zero at first. Every member waits for its work. Under
+/// compute-sanitizer there are no guard zones, so that the allocation ends where the array does and memcheck
+/// sees reads past it.
 class DeviceBuffer {
  public:
   explicit DeviceBuffer(std::size_t bytes, std::size_t array = 0);
@@ -57,7 +59,6 @@ class DeviceBuffer {
 
  private:
   void* start() const;
-  void write_guards();
 
   std::unique_ptr<std::byte, Releaser<cudaFree>> memory_;
   std::size_t bytes_;

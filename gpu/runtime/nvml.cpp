@@ -1,52 +1,58 @@
 #include "gpu/runtime/nvml.hpp"
 
 #include <dlfcn.h>
+#include <nvml.h>
 
 #include <array>
 
 namespace lanewarp::gpu {
 namespace {
 
-// From NVML's reference: nvmlReturn_t and nvmlClockType_t.
-constexpr int success = 0;
-constexpr int insufficient_size = 7;
-constexpr int function_not_found = 13;
-constexpr int sm_clock = 1;
+/// The library stays loaded for the life of the process, as the CUDA runtime may be using it too.
+template <class Function, class... Args>
+nvmlReturn_t call(const char* name, Args... args) {
+  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  void* const symbol = library != nullptr ? dlsym(library, name) : nullptr;
+  return symbol != nullptr ? reinterpret_cast<Function*>(symbol)(args...) : NVML_ERROR_FUNCTION_NOT_FOUND;
+}
+
+/// Calls a function of nvml.h, with the signature that the header declares.
+#define LANEWARP_NVML(function, ...) call<decltype(function)>(#function __VA_OPT__(, ) __VA_ARGS__)
 
 }  // namespace
 
-template <class... Args>
-int Monitor::call(const char* function, Args... args) const {
-  void* symbol = library_ != nullptr ? dlsym(library_, function) : nullptr;
-  return symbol != nullptr ? reinterpret_cast<int (*)(Args...)>(symbol)(args...) : function_not_found;
+// NVML refuses a null device, so a failure here only makes the answers empty.
+Nvml::Nvml(const std::string& pci_bus_id) {
+  LANEWARP_NVML(nvmlInit_v2);
+  LANEWARP_NVML(nvmlDeviceGetHandleByPciBusId_v2, pci_bus_id.c_str(), &device_);
 }
 
-// The library stays loaded for the life of the process, as the CUDA runtime may be using it too.
-Monitor::Monitor(const std::string& pci_bus_id) : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)) {
-  if (call("nvmlInit_v2") != success ||
-      call("nvmlDeviceGetHandleByPciBusId_v2", pci_bus_id.c_str(), &device_) != success) {
-    library_ = nullptr;
-  }
+std::string Nvml::driver_version() const {
+  std::array<char, NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE> text{};
+  return LANEWARP_NVML(nvmlSystemGetDriverVersion, text.data(), text.size()) == NVML_SUCCESS ? text.data()
+                                                                                             : "";
 }
 
-std::string Monitor::driver_version() const {
-  std::array<char, 96> text{};
-  return call("nvmlSystemGetDriverVersion", text.data(), unsigned{text.size()}) == success ? text.data() : "";
-}
-
-std::optional<unsigned> Monitor::read_clock(const char* function) const {
+std::optional<unsigned> Nvml::clock_mhz() const {
   unsigned mhz = 0;
-  return call(function, device_, sm_clock, &mhz) == success ? std::optional(mhz) : std::nullopt;
+  if (LANEWARP_NVML(nvmlDeviceGetClockInfo, device_, NVML_CLOCK_SM, &mhz) != NVML_SUCCESS)
+    return std::nullopt;
+  return mhz;
 }
 
-std::optional<unsigned> Monitor::clock_mhz() const { return read_clock("nvmlDeviceGetClockInfo"); }
-std::optional<unsigned> Monitor::max_clock_mhz() const { return read_clock("nvmlDeviceGetMaxClockInfo"); }
+std::optional<unsigned> Nvml::max_clock_mhz() const {
+  unsigned mhz = 0;
+  if (LANEWARP_NVML(nvmlDeviceGetMaxClockInfo, device_, NVML_CLOCK_SM, &mhz) != NVML_SUCCESS)
+    return std::nullopt;
+  return mhz;
+}
 
-std::optional<unsigned> Monitor::compute_processes() const {
+std::optional<unsigned> Nvml::compute_processes() const {
   unsigned count = 0;  // with room for none, the call says how many there are
-  const int status =
-      call("nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, static_cast<void*>(nullptr));
-  return status == success || status == insufficient_size ? std::optional(count) : std::nullopt;
+  const nvmlReturn_t status =
+      LANEWARP_NVML(nvmlDeviceGetComputeRunningProcesses_v3, device_, &count, nullptr);
+  return status == NVML_SUCCESS || status == NVML_ERROR_INSUFFICIENT_SIZE ? std::optional(count)
+                                                                          : std::nullopt;
 }
 
 }  // namespace lanewarp::gpu

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
+struct nvmlDevice_st;
+
 namespace lanewarp::gpu {
 
-/// What only the driver's management library (NVML) knows. It is loaded at run time, because neither it nor
-/// its header is always installed; without it every answer is empty.
-class Monitor {
+/// What only the driver's management library knows. It comes with the driver, so it is loaded at run time;
+/// without it every answer is empty.
+class Nvml {
  public:
-  explicit Monitor(const std::string& pci_bus_id);
+  explicit Nvml(const std::string& pci_bus_id);
 
   std::string driver_version() const;
   std::optional<unsigned> clock_mhz() const;
@@ -18,12 +19,7 @@ class Monitor {
   std::optional<unsigned> compute_processes() const;
 
  private:
-  template <class... Args>
-  int call(const char* function, Args... args) const;
-  std::optional<unsigned> read_clock(const char* function) const;
-
-  void* library_;
-  void* device_ = nullptr;
+  nvmlDevice_st* device_ = nullptr;
 };
 
 }  // namespace lanewarp::gpu

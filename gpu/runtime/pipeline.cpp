@@ -9,7 +9,7 @@ namespace lanewarp::gpu {
 namespace {
 
 std::byte* address(const Arguments& arrays, const Piece& piece) {
-  return arrays.array<std::byte>(piece.array) + piece.offset;
+  return arrays.arrays[piece.array].bytes().data() + piece.offset;
 }
 
 /// Calls `visit(piece, offset)` with each piece's place in a slot, from `offset` on; returns the next place.
@@ -39,7 +39,7 @@ Pipeline::Pipeline() : slots_(make_pinned((lag + 1) * slot_bytes)) {
   for (Event& done : slot_done_) done = make_event();
 }
 
-/// A single step has nothing to overlap, and one stream spares it two hand-overs.
+/// A single step has nothing to overlap, and one stream spares it two cross-stream waits.
 cudaStream_t Pipeline::last_stream(const Job& job) const {
   return job.steps.size() == 1 ? compute_.get() : down_.get();
 }
@@ -47,7 +47,7 @@ cudaStream_t Pipeline::last_stream(const Job& job) const {
 void Pipeline::queue(const Job& job, const Step& step, std::byte* slot) {
   cudaStream_t down = last_stream(job);
   cudaStream_t up = job.steps.size() == 1 ? down : up_.get();
-  const auto hand_over = [&](cudaStream_t from, cudaStream_t to) {
+  const auto order = [&](cudaStream_t from, cudaStream_t to) {
     if (from == to) return;
     check(cudaEventRecord(passed_.get(), from), "ordering the pipeline");
     check(cudaStreamWaitEvent(to, passed_.get()), "ordering the pipeline");
@@ -61,9 +61,9 @@ void Pipeline::queue(const Job& job, const Step& step, std::byte* slot) {
                           cudaMemcpyHostToDevice, up),
           "copying to the device");
   });
-  hand_over(up, compute_.get());
+  order(up, compute_.get());
   if (step.range) job.queue_kernel(*step.range, compute_.get());
-  hand_over(compute_.get(), down);
+  order(compute_.get(), down);
   lay_out(step.downloads, rest, [&](const Piece& piece, std::size_t offset) {
     check(cudaMemcpyAsync(on_host(piece, offset), address(job.device, piece), piece.bytes,
                           cudaMemcpyDeviceToHost, down),
@@ -80,7 +80,7 @@ void Pipeline::run_staged(const Job& job, int threads) {
   const auto slot = [&](std::size_t k) { return slots_.get() + (k % (lag + 1) * slot_bytes); };
   const auto done = [&](std::size_t k) { return slot_done_[k % (lag + 1)].get(); };
 
-  // Turn k fills the slot of step k and empties that of step k - lag.
+  // Iteration k fills the slot of step k and empties that of step k - lag.
   const std::size_t count = job.steps.size();
   for (std::size_t k = 0; k < count + lag; ++k) {
     const bool fills = k < count;

@@ -11,16 +11,18 @@
 
 namespace lanewarp::gpu {
 
-/// Overlaps upload, kernel and download on three streams. The link reaches only pinned memory, so pageable
-/// arrays are staged: the host's threads copy each step through a ring of pinned slots while others are in
-/// flight.
+using QueueKernel = std::function<void(Range, cudaStream_t)>;
+
+/// Overlaps host-to-device copies, kernels and device-to-host copies on three streams. DMA over PCIe reaches
+/// only pinned memory, so pageable arrays are staged: the host's threads copy each step through a ring of
+/// pinned slots while others are in flight.
 class Pipeline {
  public:
   struct Job {
     std::span<const Step> steps;
     const Arguments& host;
     const Arguments& device;
-    std::function<void(Range, cudaStream_t)> queue_kernel;
+    const QueueKernel& queue_kernel;
   };
 
   Pipeline();

@@ -4,34 +4,41 @@
 #include <map>
 #include <vector>
 
-#include "common/host/clock.hpp"
+#include "gpu/runtime/device_hash.hpp"
 
 namespace lanewarp::gpu {
 namespace {
 
-class DeviceArrays final : public Residence {
+class CudaArrays final : public DeviceArrays {
  public:
-  DeviceArrays(const Problem& problem, Equipment& equipment)
+  CudaArrays(const Problem& problem, const Device& device, Streams& streams)
       : problem_(problem),
         specs_(problem.workload->arrays()),
-        equipment_(equipment),
-        arguments_(arguments_of(problem)),
+        device_(device),
+        streams_(streams),
+        arguments_(problem.arguments()),
         pinned_steps_(plan_steps(problem, false)),
         staged_steps_(plan_steps(problem, true)) {
     for (std::size_t k = 0; k < specs_.size(); ++k) {
-      arguments_.arrays.at(k) = arrays_.emplace_back(problem.bytes(specs_[k]), k).data();
+      arguments_.arrays[k].data = arrays_.emplace_back(problem.bytes(specs_[k]), k).data();
+      if (specs_[k].extent == Extent::scalar && specs_[k].is_written()) results_.push_back(k);
     }
+    if (!results_.empty()) results_on_host_ = make_pinned(specs_.size() * sizeof(double));
   }
 
   void upload(std::size_t array, const HostBuffer& from, int threads) override {
-    threads > 1 ? stage(array, from, &Step::uploads, threads) : arrays_[array].upload(from.bytes().data());
+    threads > 1 ? stage(&Step::uploads, array, from.bytes(), threads)
+                : arrays_[array].upload(from.bytes().data());
   }
 
   void download(std::size_t array, HostBuffer& to, int threads) override {
-    threads > 1 ? stage(array, to, &Step::downloads, threads) : arrays_[array].download(to.bytes().data());
+    threads > 1 ? stage(&Step::downloads, array, to.bytes(), threads)
+                : arrays_[array].download(to.bytes().data());
   }
 
   void poison(std::size_t array) override { arrays_[array].fill(poison_byte); }
+
+  std::uint64_t hash(std::size_t array) override { return device_hash(arrays_[array], device_); }
 
   bool check_guards() override {
     bool whole = true;
@@ -40,121 +47,136 @@ class DeviceArrays final : public Residence {
     return whole;
   }
 
-  double run(const Call& call) override {
-    if (call.kernel->link != nullptr) return seconds_of([&] { run_link(call); });
-    const DeviceBuffer& scratch = scratch_for(*call.kernel);
+  std::function<void()> bind(const Call& call) override {
+    if (call.kernel->pcie) {
+      const PcieLaunch on{call.host->arguments(), streams_.pipeline.upload_stream(),
+                          streams_.pipeline.download_stream(), call.checking};
+      return [on, probe = call.kernel->pcie.bind(arguments_)] { probe(on); };
+    }
     const bool direct = call.scope == Scope::call && call.kernel->stores_result;
-    const Arguments arguments = direct ? with_results_on_host() : arguments_;
-    const auto queue = [&](Range range, cudaStream_t stream) {
-      call.kernel->run[problem_.type](
-          arguments, {equipment_.device, range, stream, scratch.data(), scratch.size(), call.geometry});
+    const DeviceBuffer& scratch = scratch_for(*call.kernel);
+    const QueueKernel queue =
+        [this, &scratch, geometry = call.geometry,
+         kernel = call.kernel->run[problem_.type].bind(direct ? with_results_on_host() : arguments_)](
+            Range range, cudaStream_t stream) {
+          kernel({device_, range, stream, scratch.data(), scratch.size(), geometry});
+        };
+    if (call.scope == Scope::kernel && !call.checking) return [=, this] { time_on_device(queue); };
+    if (!starts_on_host(call.scope)) return [=, this] { launch_and_wait(queue, direct, call.checking); };
+    return [=, this] {
+      const Arguments& host = call.host->arguments();
+      const bool pipelined = call.transfer == Transfer::pipelined;
+      const bool staged = pipelined && call.scope == Scope::pageable;
+      if (staged) {
+        streams_.pipeline.run_staged({staged_steps_, host, arguments_, queue}, call.threads);
+      } else if (pipelined) {
+        streams_.pipeline.run_pinned({pinned_steps_, host, arguments_, queue});
+      } else {
+        copy_launch_copy(host, queue);
+      }
+      download_counted(host, staged, call.threads);
     };
-    if (call.scope == Scope::kernel && !call.checking) return time_on_device(queue);
-    if (!starts_on_host(call.scope)) return time_call(queue, direct, call.checking);
-    if (call.transfer == Transfer::copy)
-      return seconds_of([&] { copy_launch_copy(call.host->arguments(), queue); });
-
-    const bool staged = call.scope == Scope::pageable;
-    const Pipeline::Job job{staged ? staged_steps_ : pinned_steps_, call.host->arguments(), arguments_,
-                            queue};
-    return seconds_of([&] {
-      staged ? equipment_.pipeline.run_staged(job, call.threads) : equipment_.pipeline.run_pinned(job);
-    });
   }
+
+  double kernel_seconds() const override { return kernel_seconds_; }
 
  private:
   Range everything() const { return {0, arguments_.n}; }
 
-  void stage(std::size_t array, const HostBuffer& buffer, std::vector<Piece> Step::* direction, int threads) {
-    std::vector<Step> steps;
-    for (std::size_t offset = 0; offset < buffer.bytes().size(); offset += slot_bytes) {
-      (steps.emplace_back().*direction)
-          .push_back({array, offset, std::min(slot_bytes, buffer.bytes().size() - offset)});
-    }
-    Arguments host;
-    host.arrays.at(array) = buffer.bytes().data();
-    equipment_.pipeline.run_staged({steps, host, arguments_, {}}, threads);
+  /// Copies the start of an array through the staging buffers.
+  void stage(Direction direction, std::size_t array, std::span<std::byte> on_host, int threads) {
+    Arguments host = arguments_;
+    host.arrays[array].data = on_host.data();
+    streams_.pipeline.run_staged({plan_copy(direction, {array, 0, on_host.size()}), host, arguments_, {}},
+                                 threads);
   }
 
   const DeviceBuffer& scratch_for(const Kernel& kernel) {
     if (const auto found = scratch_.find(&kernel); found != scratch_.end()) return found->second;
-    return scratch_.emplace(&kernel, kernel.scratch_bytes(problem_.type, arguments_, equipment_.device))
-        .first->second;
+    return scratch_.emplace(&kernel, kernel.scratch_bytes(problem_.type, arguments_, device_)).first->second;
   }
 
-  double time_on_device(const auto& queue) {
-    cudaStream_t stream = equipment_.stream.get();
-    equipment_.stopwatch.start(stream);
-    queue(everything(), stream);
-    return equipment_.stopwatch.stop(stream);
+  void time_on_device(const QueueKernel& queue) {
+    streams_.stopwatch.start(streams_.main.get());
+    queue(everything(), streams_.main.get());
+    kernel_seconds_ = streams_.stopwatch.stop(streams_.main.get());
   }
 
-  /// Calls `visit(k, place)` for each scalar result, with the place in host memory where it arrives.
-  void for_results(const auto& visit) const {
-    for (std::size_t k = 0; k < specs_.size(); ++k) {
-      if (specs_[k].extent == Extent::scalar && specs_[k].is_written())
-        visit(k, equipment_.scalars.get() + (k * sizeof(double)));
-    }
+  std::byte* result_on_host(std::size_t array) const {
+    return results_on_host_.get() + (array * sizeof(double));
   }
 
   Arguments with_results_on_host() const {
     Arguments arguments = arguments_;
-    for_results([&](std::size_t k, std::byte* place) { arguments.arrays.at(k) = place; });
+    for (const std::size_t k : results_) arguments.arrays[k].data = result_on_host(k);
     return arguments;
   }
 
-  /// Fetching a result takes as long again as a short kernel, so one that can is given host memory to store
-  /// it in. The check reads the device's arrays, so what arrived is put there for it.
-  double time_call(const auto& queue, bool direct, bool checking) {
-    cudaStream_t stream = equipment_.stream.get();
-    if (checking)
-      for_results([](std::size_t, std::byte* place) { std::memset(place, poison_byte, sizeof(double)); });
-    const double seconds = seconds_of([&] {
-      queue(everything(), stream);
-      for_results([&](std::size_t k, std::byte* place) {
-        if (direct) return;
-        check(cudaMemcpyAsync(place, arrays_[k].data(), arrays_[k].size(), cudaMemcpyDeviceToHost, stream),
-              "fetching the result");
-      });
-      check(cudaStreamSynchronize(stream), "running a kernel");
-    });
-    if (checking) for_results([&](std::size_t k, std::byte* place) { arrays_[k].upload(place); });
-    return seconds;
+  /// A device-to-host copy of a scalar takes as long again as a short kernel, so one that can stores it
+  /// `direct`ly in mapped host memory. The check reads the device's arrays, so what arrived is put there for
+  /// it.
+  void launch_and_wait(const QueueKernel& queue, bool direct, bool checking) {
+    cudaStream_t stream = streams_.main.get();
+    for (const std::size_t k : results_) {
+      if (checking) arrays_[k].download(result_on_host(k));
+    }
+    queue(everything(), stream);
+    for (const std::size_t k : results_) {
+      if (direct) continue;
+      check(cudaMemcpyAsync(result_on_host(k), arrays_[k].data(), arrays_[k].size(), cudaMemcpyDeviceToHost,
+                            stream),
+            "fetching the result");
+    }
+    check(cudaStreamSynchronize(stream), "running a kernel");
+    for (const std::size_t k : results_) {
+      if (checking) arrays_[k].upload(result_on_host(k));
+    }
   }
 
   /// As most programs do it: blocking copies round a launch, all on the default stream.
-  void copy_launch_copy(const Arguments& host, const auto& queue) {
+  void copy_launch_copy(const Arguments& host, const QueueKernel& queue) {
     for (std::size_t k = 0; k < specs_.size(); ++k) {
       if (!specs_[k].is_read()) continue;
-      check(cudaMemcpy(arrays_[k].data(), host.arrays[k], arrays_[k].size(), cudaMemcpyHostToDevice),
+      check(cudaMemcpy(arrays_[k].data(), host.arrays[k].data, arrays_[k].size(), cudaMemcpyHostToDevice),
             "copying to the device");
     }
     queue(everything(), nullptr);
     for (std::size_t k = 0; k < specs_.size(); ++k) {
-      if (specs_[k].is_written()) arrays_[k].download(host.arrays[k]);
+      if (specs_[k].is_written() && !specs_[k].is_counted()) arrays_[k].download(host.arrays[k].data);
     }
   }
 
-  void run_link(const Call& call) {
-    const LinkLaunch link{call.host->arguments(), equipment_.pipeline.upload_stream(),
-                          equipment_.pipeline.download_stream(), call.checking};
-    call.kernel->link(arguments_, link);
+  /// These can follow only once their counts have reached the host.
+  void download_counted(const Arguments& host, bool staged, int threads) {
+    for (std::size_t k = 0; k < specs_.size(); ++k) {
+      if (!specs_[k].is_counted()) continue;
+      const auto valid =
+          host.arrays[k].bytes().first(valid_length(specs_[k], host) * size_of(host.arrays[k].type));
+      staged ? stage(&Step::downloads, k, valid, threads)
+             : check(cudaMemcpy(valid.data(), arrays_[k].data(), valid.size(), cudaMemcpyDeviceToHost),
+                     "copying from the device");
+    }
   }
 
   Problem problem_;
   const std::vector<ArraySpec>& specs_;
-  Equipment& equipment_;
+  const Device& device_;
+  Streams& streams_;
   Arguments arguments_;
   std::vector<Step> pinned_steps_;
   std::vector<Step> staged_steps_;
   std::vector<DeviceBuffer> arrays_;
   std::map<const Kernel*, DeviceBuffer> scratch_;
+  std::vector<std::size_t> results_;  ///< the scalar outputs
+  PinnedMemory results_on_host_;      ///< where they arrive in the `call` scope
+  double kernel_seconds_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Residence> make_residence(const Problem& problem, Equipment& equipment) {
-  return std::make_unique<DeviceArrays>(problem, equipment);
+std::unique_ptr<DeviceArrays> make_device_arrays(const Problem& problem, const Device& device,
+                                                 Streams& streams) {
+  return std::make_unique<CudaArrays>(problem, device, streams);
 }
 
 }  // namespace lanewarp::gpu

@@ -9,16 +9,14 @@
 
 namespace lanewarp::gpu {
 
-/// What outlives any one problem.
-struct Equipment {
-  const Device& device;
-  Stream stream = make_stream();
+/// With their events and staging buffers. They outlive any one problem.
+struct Streams {
+  Stream main = make_stream();
   Stopwatch stopwatch{};
   Pipeline pipeline{};
-  PinnedMemory scalars =
-      make_pinned(max_arrays * sizeof(double));  ///< where the `call` scope's results arrive
 };
 
-std::unique_ptr<Residence> make_residence(const Problem& problem, Equipment& equipment);
+std::unique_ptr<DeviceArrays> make_device_arrays(const Problem& problem, const Device& device,
+                                                 Streams& streams);
 
 }  // namespace lanewarp::gpu

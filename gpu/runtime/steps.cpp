@@ -6,7 +6,7 @@
 namespace lanewarp::gpu {
 namespace {
 
-/// What the link could have carried in the time that one more step costs. With s steps, 1/s of the transfer
+/// What PCIe could have carried in the time that one more step costs. With s steps, 1/s of the transfer
 /// overlaps nothing and s times this is lost, so the best s is the square root of their ratio.
 constexpr double step_cost_bytes = 512 << 10;
 
@@ -18,14 +18,60 @@ constexpr std::size_t parallel_bytes = std::size_t{128} << 10U;
 template <class Counts>
 std::size_t bytes_where(const Problem& problem, Counts counts) {
   std::size_t total = 0;
-  for (const ArraySpec& array : problem.workload->arrays()) total += counts(array) ? problem.bytes(array) : 0;
+  for (const ArraySpec& array : problem.workload->arrays()) {
+    if (counts(array) && !array.is_counted()) total += problem.bytes(array);
+  }
   return total;
 }
 
-void add_pieces(Step& step, const ArraySpec& array, Piece piece) {
-  if (array.is_read()) step.uploads.push_back(piece);
-  if (array.is_written()) step.downloads.push_back(piece);
+struct Progress {
+  std::size_t needed;    ///< elements that must be on the device for the items before `end`
+  std::size_t finished;  ///< elements that no later item writes
+};
+
+Progress progress_at(const Problem& problem, const ArraySpec& array, std::size_t end) {
+  const std::size_t length = problem.length(array);
+  if (end == problem.n) return {length, length};
+  if (array.extent != Extent::streamed) return {length, 0};
+  const __uint128_t scaled = static_cast<__uint128_t>(end) * length;
+  const auto share = static_cast<std::size_t>(scaled / problem.n);
+  const std::size_t halo = array.halo ? array.halo(problem) : 0;
+  return {std::min(length, share + (scaled % problem.n != 0 ? 1 : 0) + halo), share - std::min(share, halo)};
 }
+
+/// Fills steps in order. A piece joins the latest step if there is room, so that a small call is one step.
+class StepList {
+ public:
+  StepList(std::size_t step_bytes, bool splits_pieces)
+      : step_bytes_(step_bytes), splits_pieces_(splits_pieces) {}
+
+  Step& with_room(std::size_t bytes) {
+    if (filled_ > 0 && filled_ + bytes > step_bytes_) start_step();
+    return steps.back();
+  }
+
+  void start_step() {
+    steps.emplace_back();
+    filled_ = 0;
+  }
+
+  void add(Direction direction, Piece rest) {
+    while (rest.bytes > 0) {
+      const std::size_t bytes = splits_pieces_ ? std::min(rest.bytes, step_bytes_) : rest.bytes;
+      const std::size_t room = bytes <= sizeof(double) ? 0 : bytes;  // a scalar is not worth a step
+      (with_room(room).*direction).push_back({rest.array, rest.offset, bytes});
+      filled_ += room;
+      rest = {rest.array, rest.offset + bytes, rest.bytes - bytes};
+    }
+  }
+
+  std::vector<Step> steps{1};
+
+ private:
+  std::size_t step_bytes_;
+  bool splits_pieces_;
+  std::size_t filled_ = 0;
+};
 
 }  // namespace
 
@@ -39,63 +85,58 @@ std::size_t download_bytes(const Problem& problem) {
 
 bool stages_in_parallel(const Problem& problem) { return problem.array_bytes() >= parallel_bytes; }
 
+std::vector<Step> plan_copy(Direction direction, Piece whole) {
+  StepList list(slot_bytes - piece_alignment, true);
+  list.add(direction, whole);
+  return list.steps;
+}
+
 std::vector<Step> plan_steps(const Problem& problem, bool staged) {
   const std::vector<ArraySpec>& arrays = problem.workload->arrays();
   const auto total = static_cast<double>(upload_bytes(problem) + download_bytes(problem));
   auto step_bytes =
       static_cast<std::size_t>(std::max(std::sqrt(total * step_cost_bytes), 2 * step_cost_bytes));
-  if (staged) step_bytes = std::min(step_bytes, slot_bytes - (4 * max_arrays * piece_alignment));
+  if (staged) step_bytes = std::min(step_bytes, slot_bytes - (4 * arrays.size() * piece_alignment));
 
-  std::size_t element_bytes = 0;
-  for (const ArraySpec& array : arrays) {
-    if (array.extent != Extent::streamed) continue;
-    element_bytes += problem.element_bytes(array) * (array.access == Access::in_out ? 2 : 1);
-  }
-
-  // Arrays that are not streamed go up before the first range and come down after the last. Each piece joins
-  // the latest step if there is room, so that a small call is one step.
-  std::vector<Step> steps(1);
-  std::size_t filled = 0;
-  const auto step_with_room = [&](std::size_t bytes) -> Step& {
-    if (filled > 0 && filled + bytes > step_bytes) {
-      steps.emplace_back();
-      filled = 0;
-    }
-    filled += bytes;
-    return steps.back();
-  };
-  const auto move_unstreamed = [&](bool (ArraySpec::*moves)() const, std::vector<Piece> Step::* pieces) {
-    for (std::size_t k = 0; k < arrays.size(); ++k) {
-      if (arrays[k].extent == Extent::streamed || !(arrays[k].*moves)()) continue;
-      const std::size_t bytes = problem.bytes(arrays[k]);
-      const std::size_t most = staged ? step_bytes : bytes;
-      for (std::size_t offset = 0; offset < bytes; offset += most) {
-        const Piece piece{k, offset, std::min(most, bytes - offset)};
-        (step_with_room(arrays[k].extent == Extent::scalar ? 0 : piece.bytes).*pieces).push_back(piece);
-      }
-    }
-  };
-
-  move_unstreamed(&ArraySpec::is_read, &Step::uploads);
+  const auto is_streamed = [](const ArraySpec& array) { return array.extent == Extent::streamed; };
+  const std::size_t item_bytes = ceil_div(
+      bytes_where(problem, [&](const ArraySpec& array) { return is_streamed(array) && array.is_read(); }) +
+          bytes_where(problem,
+                      [&](const ArraySpec& array) { return is_streamed(array) && array.is_written(); }),
+      std::max<std::size_t>(1, problem.n));
   const std::size_t per_step =
-      element_bytes == 0
-          ? problem.n
-          : std::max<std::size_t>(1, step_bytes / element_bytes / range_granule) * range_granule;
-  std::size_t begin = 0;
-  do {
-    const Range range{begin, std::min(problem.n, begin + per_step)};
-    if (steps.back().range) filled = step_bytes;
-    Step& step = step_with_room(range.size() * element_bytes);
-    step.range = range;
+      item_bytes == 0 ? problem.n
+                      : std::max<std::size_t>(1, step_bytes / item_bytes / range_granule) * range_granule;
+
+  // Each array goes up and comes down from its start to its end, as far as the ranges so far allow.
+  StepList list(step_bytes, staged);
+  std::vector<Progress> moved(arrays.size());
+  const auto advance = [&](Direction direction, bool streamed, std::size_t end) {
+    const bool up = direction == &Step::uploads;
+    const auto mark = up ? &Progress::needed : &Progress::finished;
     for (std::size_t k = 0; k < arrays.size(); ++k) {
-      const std::size_t each = problem.element_bytes(arrays[k]);
-      if (arrays[k].extent == Extent::streamed)
-        add_pieces(step, arrays[k], {k, range.begin * each, range.size() * each});
+      const ArraySpec& array = arrays[k];
+      if (is_streamed(array) != streamed || array.is_counted() ||
+          !(up ? array.is_read() : array.is_written()))
+        continue;
+      const std::size_t from = std::exchange(moved[k].*mark, progress_at(problem, array, end).*mark);
+      const std::size_t each = problem.element_bytes(array);
+      list.add(direction, {k, from * each, (moved[k].*mark - from) * each});
     }
-    begin = range.end;
-  } while (begin < problem.n);
-  move_unstreamed(&ArraySpec::is_written, &Step::downloads);
-  return steps;
+  };
+
+  advance(&Step::uploads, false, 0);
+  Range range;
+  do {
+    range = {range.end, std::min(problem.n, range.end + per_step)};
+    if (range.begin > 0) list.start_step();
+    list.with_room(range.size() * item_bytes);
+    advance(&Step::uploads, true, range.end);
+    list.steps.back().range = range;
+    advance(&Step::downloads, true, range.end);
+  } while (range.end < problem.n);
+  advance(&Step::downloads, false, problem.n);
+  return list.steps;
 }
 
 }  // namespace lanewarp::gpu

@@ -23,16 +23,21 @@ struct Step {
   std::vector<Piece> downloads{};
 };
 
+using Direction = std::vector<Piece> Step::*;
+
 /// A staged step passes through one pinned slot of this size, small enough to stay in the host's last cache.
 inline constexpr std::size_t slot_bytes = std::size_t{8} << 20U;
 
 /// Pieces lie in a slot at multiples of this.
 inline constexpr std::size_t piece_alignment = 256;
 
+/// None of these three includes a counted output, whose length is known only after the call.
 std::size_t upload_bytes(const Problem& problem);
 std::size_t download_bytes(const Problem& problem);
-
 std::vector<Step> plan_steps(const Problem& problem, bool staged);
+
+/// A staged copy without a kernel.
+std::vector<Step> plan_copy(Direction direction, Piece whole);
 
 /// Whether more than one thread should copy between pageable memory and the slots.
 bool stages_in_parallel(const Problem& problem);

@@ -13,9 +13,9 @@ struct Gate {
 };
 
 __global__ void hold(Gate* gate) {
-  const Patience patience(1LL << 32U);  // about two seconds
+  const Timeout timeout(1LL << 32U);  // about two seconds
   while (gate->open == 0) {
-    if (patience.is_spent()) {
+    if (timeout.has_passed()) {
       gate->gave_up = 1;
       return;
     }

@@ -1,3 +1,4 @@
+// out[i] = x[i] + y[i] on the GPU: from the textbook kernel to the tuned one, and then the vendor's.
 #include <thrust/transform.h>
 
 #include "common/workloads/add.hpp"
@@ -14,8 +15,8 @@ __global__ void add_each(Range range, Add<T> a) {
 }
 
 template <class T>
-void naive(const Arguments& args, const Launch& on) {
-  launch(add_each<T>, thread_per_element(on), on.range, Add<T>(args));
+void naive(const Add<T>& a, const Launch& on) {
+  launch(add_each<T>, thread_per_element(on), on.range, a);
 }
 
 /// The block stages its tiles of x and y, then computes from them. No value is used twice, so this can only
@@ -34,35 +35,31 @@ __global__ void add_staged(Range range, Add<T> a) {
 }
 
 template <class T>
-void shared(const Arguments& args, const Launch& on) {
-  launch(add_staged<T>, thread_per_element(on, 2 * sizeof(T)), on.range, Add<T>(args));
+void shared(const Add<T>& a, const Launch& on) {
+  launch(add_staged<T>, thread_per_element(on, 2 * sizeof(T)), on.range, a);
 }
 
 template <class T>
-void strided(const Arguments& args, const Launch& on) {
-  const Add<T> a(args);
+void strided(const Add<T>& a, const Launch& on) {
   map_at_any_geometry(on, AddOp{}, a.out, a.x, a.y);
 }
 
 /// On an H100 nine shapes were within 1.5% of each other at 2^28. Larger blocks led there, smaller ones when
 /// short.
-using Tuning = MapTuning<512, 1>;
+using Shape = TileShape<512, 1>;
 
 template <class T>
-void tuned(const Arguments& args, const Launch& on) {
-  const Add<T> a(args);
-  map<Tuning>(on, AddOp{}, a.out, a.x, a.y);
+void tuned(const Add<T>& a, const Launch& on) {
+  map<Shape>(on, AddOp{}, a.out, a.x, a.y);
 }
 
 template <class T>
-void with_cub(const Arguments& args, const Launch& on) {
-  const Add<T> a(args);
+void with_cub(const Add<T>& a, const Launch& on) {
   cub_transform(on, AddOp{}, a.out, a.x, a.y);
 }
 
 template <class T>
-void with_thrust(const Arguments& args, const Launch& on) {
-  const Add<T> a(args);
+void with_thrust(const Add<T>& a, const Launch& on) {
   const auto [begin, end] = on.range;
   thrust::transform(thrust_on(on), a.x + begin, a.x + end, a.y + begin, a.out + begin, AddOp{});
 }
@@ -77,11 +74,11 @@ void offer_add(Catalog& catalog) {
   catalog.offer({.workload = "add",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_cub),
-                 .way = "cub::DeviceTransform"});
+                 .implementation = "cub::DeviceTransform"});
   catalog.offer({.workload = "add",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_thrust),
-                 .way = "thrust::transform"});
+                 .implementation = "thrust::transform"});
 }
 
 }  // namespace lanewarp::gpu

@@ -1,3 +1,5 @@
+// if (x[i] > threshold) y[i] += z[i] on the GPU: from the textbook kernel to the tuned one, and then the
+// vendor's.
 #include <thrust/transform.h>
 
 #include "common/workloads/add.hpp"
@@ -15,8 +17,8 @@ __global__ void add_each_if(Range range, CondAdd<T> a) {
 }
 
 template <class T>
-void naive(const Arguments& args, const Launch& on) {
-  launch(add_each_if<T>, thread_per_element(on), on.range, CondAdd<T>(args));
+void naive(const CondAdd<T>& a, const Launch& on) {
+  launch(add_each_if<T>, thread_per_element(on), on.range, a);
 }
 
 /// The block stages its tiles of x, y and z, then computes from them. No value is used twice; what this
@@ -37,28 +39,26 @@ __global__ void add_staged_if(Range range, CondAdd<T> a) {
 }
 
 template <class T>
-void shared(const Arguments& args, const Launch& on) {
-  launch(add_staged_if<T>, thread_per_element(on, 3 * sizeof(T)), on.range, CondAdd<T>(args));
+void shared(const CondAdd<T>& a, const Launch& on) {
+  launch(add_staged_if<T>, thread_per_element(on, 3 * sizeof(T)), on.range, a);
 }
 
 template <class T>
-void strided(const Arguments& args, const Launch& on) {
-  const CondAdd<T> a(args);
+void strided(const CondAdd<T>& a, const Launch& on) {
   map_at_any_geometry(on, CondAddOp<T>{a.threshold}, a.y, a.x, a.y, a.z);
 }
 
-/// On an H100, of nine shapes: more packs lose up to 3% at half selectivity, larger blocks 15% at a low one.
-using Tuning = MapTuning<256, 1>;
+/// On an H100, of nine shapes: more vectors lose up to 3% at half selectivity, larger blocks 15% at a low
+/// one.
+using Shape = TileShape<256, 1>;
 
 template <class T>
-void tuned(const Arguments& args, const Launch& on) {
-  const CondAdd<T> a(args);
-  map<Tuning>(on, CondAddOp<T>{a.threshold}, a.y, a.x, a.y, a.z);
+void tuned(const CondAdd<T>& a, const Launch& on) {
+  map<Shape>(on, CondAddOp<T>{a.threshold}, a.y, a.x, a.y, a.z);
 }
 
 template <class T>
-void with_cub(const Arguments& args, const Launch& on) {
-  const CondAdd<T> a(args);
+void with_cub(const CondAdd<T>& a, const Launch& on) {
   cub_transform(on, CondAddOp<T>{a.threshold}, a.y, a.x, a.y, a.z);
 }
 
@@ -69,8 +69,7 @@ struct Above {
 };
 
 template <class T>
-void with_thrust(const Arguments& args, const Launch& on) {
-  const CondAdd<T> a(args);
+void with_thrust(const CondAdd<T>& a, const Launch& on) {
   const auto [begin, end] = on.range;
   thrust::transform_if(thrust_on(on), a.y + begin, a.y + end, a.z + begin, a.x + begin, a.y + begin, AddOp{},
                        Above<T>{a.threshold});
@@ -86,11 +85,11 @@ void offer_cond_add(Catalog& catalog) {
   catalog.offer({.workload = "cond_add",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_cub),
-                 .way = "cub::DeviceTransform"});
+                 .implementation = "cub::DeviceTransform"});
   catalog.offer({.workload = "cond_add",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_thrust),
-                 .way = "thrust::transform_if"});
+                 .implementation = "thrust::transform_if"});
 }
 
 }  // namespace lanewarp::gpu

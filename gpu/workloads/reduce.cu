@@ -1,3 +1,4 @@
+// s = x[0] + ... + x[n-1] on the GPU: from the textbook kernel to the tuned one, and then the vendor's.
 #include "common/workloads/reduce.hpp"
 #include "gpu/primitives/map_reduce.cuh"
 #include "gpu/primitives/vendor_sum.cuh"
@@ -17,8 +18,7 @@ __global__ void add_each(Range range, Reduce<T> a) {
 }
 
 template <class T>
-void naive(const Arguments& args, const Launch& on) {
-  const Reduce<T> a(args);
+void naive(const Reduce<T>& a, const Launch& on) {
   clear_sum(on, a.sum);
   launch(add_each<T>, thread_per_element(on), on.range, a);
 }
@@ -31,8 +31,7 @@ __global__ void add_each_block(Range range, Reduce<T> a) {
 }
 
 template <class T>
-void shared(const Arguments& args, const Launch& on) {
-  const Reduce<T> a(args);
+void shared(const Reduce<T>& a, const Launch& on) {
   clear_sum(on, a.sum);
   launch(add_each_block<T>, thread_per_element(on, sizeof(T)), on.range, a);
 }
@@ -62,16 +61,15 @@ std::size_t strided_scratch(const Arguments& /*args*/, const Device& /*device*/)
 }
 
 template <class T>
-void strided(const Arguments& args, const Launch& on) {
+void strided(const Reduce<T>& a, const Launch& on) {
   Configuration config = grid_stride(on);
   config.shared_bytes = config.geometry.block * sizeof(Total<T>);
-  launch(sum_strided<T>, config, on.range, static_cast<StridedScratch<T>*>(on.scratch), Reduce<T>(args));
+  launch(sum_strided<T>, config, on.range, static_cast<StridedScratch<T>*>(on.scratch), a);
 }
 
 template <class T>
-void tuned(const Arguments& args, const Launch& on) {
-  const Reduce<T> a(args);
-  tuned_sum(on, Identity{}, a.sum, a.x);
+void tuned(const Reduce<T>& a, const Launch& on) {
+  map_reduce<Plus>(on, Identity{}, a.sum, a.x);
 }
 
 template <class T>
@@ -85,17 +83,16 @@ cudaError_t cub_sum(void* scratch, std::size_t& bytes, const T* x, T* sum, std::
 }
 
 template <class T>
-void vendor(const Arguments& args, const Launch& on) {
-  const Reduce<T> a(args);
+void vendor(const Reduce<T>& a, const Launch& on) {
   continue_sum(on, a.sum, [&](void* scratch, std::size_t bytes, T* sum) {
     return cub_sum(scratch, bytes, a.x + on.range.begin, sum, on.range.size(), on.stream);
   });
 }
 
 template <class T>
-std::size_t vendor_scratch(const Arguments& args, const Device& /*device*/) {
+std::size_t vendor_scratch(const Reduce<T>& a, const Device& /*device*/) {
   return continued_sum_bytes(
-      [&](std::size_t& bytes) { return cub_sum<T>(nullptr, bytes, nullptr, nullptr, args.n, nullptr); });
+      [&](std::size_t& bytes) { return cub_sum<T>(nullptr, bytes, nullptr, nullptr, a.n, nullptr); });
 }
 
 }  // namespace
@@ -112,13 +109,13 @@ void offer_reduce(Catalog& catalog) {
   catalog.offer({.workload = "reduce",
                  .variant = "tuned",
                  .run = LANEWARP_EACH_TYPE(tuned),
-                 .scratch = LANEWARP_EACH_TYPE(tuned_sum_scratch),
+                 .scratch = LANEWARP_EACH_TYPE(map_reduce_scratch),
                  .stores_result = true});
   catalog.offer({.workload = "reduce",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(vendor),
                  .scratch = LANEWARP_EACH_TYPE(vendor_scratch),
-                 .way = "cub::DeviceReduce",
+                 .implementation = "cub::DeviceReduce",
                  .stores_result = true});
 }
 

@@ -1,3 +1,4 @@
+// out[i] = x[0] + ... + x[i] on the GPU: from the textbook kernel to the tuned one, and then the vendor's.
 #include <bit>
 #include <cub/device/device_scan.cuh>
 
@@ -26,10 +27,9 @@ __global__ void add_from_distance(std::size_t n, std::size_t distance, const T* 
   if (i < n) out[i] = i >= distance ? add(in[i - distance], in[i]) : in[i];
 }
 
-/// Hillis and Steele's scan: a launch for each doubling, back and forth between the output and scratch.
+/// Hillis and Steele's scan: a launch for each doubling, double-buffered between the output and scratch.
 template <class T>
-void naive(const Arguments& args, const Launch& on) {
-  const Scan<T> a(args);
+void naive(const Scan<T>& a, const Launch& on) {
   const std::size_t n = on.range.size();
   const int passes = n < 2 ? 1 : std::bit_width(n - 1);
   const T* in = a.x + on.range.begin;
@@ -42,8 +42,8 @@ void naive(const Arguments& args, const Launch& on) {
 }
 
 template <class T>
-std::size_t naive_scratch(const Arguments& args, const Device& /*device*/) {
-  return args.n * sizeof(T);
+std::size_t naive_scratch(const Scan<T>& a, const Device& /*device*/) {
+  return a.n * sizeof(T);
 }
 
 /// The same doubling within a block, in shared memory.
@@ -79,8 +79,7 @@ void scan_by_blocks(const Launch& on, std::size_t n, const T* in, T* out, T* blo
 }
 
 template <class T>
-void shared(const Arguments& args, const Launch& on) {
-  const Scan<T> a(args);
+void shared(const Scan<T>& a, const Launch& on) {
   scan_by_blocks(on, on.range.size(), a.x + on.range.begin, a.out + on.range.begin,
                  static_cast<T*>(on.scratch));
   continue_scan(on, a.out);
@@ -88,27 +87,14 @@ void shared(const Arguments& args, const Launch& on) {
 
 /// Every level's sums with the smallest block, each level rounded up.
 template <class T>
-std::size_t shared_scratch(const Arguments& args, const Device& /*device*/) {
+std::size_t shared_scratch(const Scan<T>& a, const Device& /*device*/) {
   constexpr std::size_t most_levels = 13;
-  return ((args.n / (warp_size - 1)) + most_levels) * sizeof(T);
-}
-
-// Of some forty shapes on an H200. Tiles of 32 KiB in rings of three keep up with a plain copy; with half
-// that size, or rings of two, blocks wait for each other's sums. Small tiles spread a short array over more
-// SMs.
-using LongTuning = ScanTuning<256, 8, 3, 2>;
-using ShortTuning = ScanTuning<256, 2, 2, 4>;
-
-template <class T>
-void tuned(const Arguments& args, const Launch& on) {
-  if (suits_long_scan(on.range.size() * sizeof(T), LongTuning::tile_bytes, LongTuning::stages, on.device))
-    return scan_in_one_pass<LongTuning>(on, Scan<T>(args));
-  scan_in_one_pass<ShortTuning>(on, Scan<T>(args));
+  return ((a.n / (warp_size - 1)) + most_levels) * sizeof(T);
 }
 
 template <class T>
-std::size_t tuned_scratch(const Arguments& args, const Device& /*device*/) {
-  return scan_scratch_bytes<ShortTuning, T>(args.n);  // it has more tiles
+void tuned(const Scan<T>& a, const Launch& on) {
+  inclusive_scan<Plus>(on, a.x, a.out);
 }
 
 template <class T>
@@ -122,8 +108,7 @@ cudaError_t cub_scan(void* scratch, std::size_t& bytes, const T* x, T* out, std:
 }
 
 template <class T>
-void vendor(const Arguments& args, const Launch& on) {
-  const Scan<T> a(args);
+void vendor(const Scan<T>& a, const Launch& on) {
   std::size_t bytes = on.scratch_bytes;
   check(cub_scan(on.scratch, bytes, a.x + on.range.begin, a.out + on.range.begin, on.range.size(), on.stream),
         "calling cub::DeviceScan");
@@ -131,9 +116,9 @@ void vendor(const Arguments& args, const Launch& on) {
 }
 
 template <class T>
-std::size_t vendor_scratch(const Arguments& args, const Device& /*device*/) {
+std::size_t vendor_scratch(const Scan<T>& a, const Device& /*device*/) {
   std::size_t bytes = 0;
-  check(cub_scan<T>(nullptr, bytes, nullptr, nullptr, args.n, nullptr), "sizing cub::DeviceScan");
+  check(cub_scan<T>(nullptr, bytes, nullptr, nullptr, a.n, nullptr), "sizing cub::DeviceScan");
   return bytes;
 }
 
@@ -144,8 +129,8 @@ void offer_scan(Catalog& catalog) {
       {"scan", "naive", LANEWARP_EACH_TYPE(naive), Takes::any_block, LANEWARP_EACH_TYPE(naive_scratch)});
   catalog.offer(
       {"scan", "shared", LANEWARP_EACH_TYPE(shared), Takes::whole_warps, LANEWARP_EACH_TYPE(shared_scratch)});
-  catalog.offer(
-      {"scan", "tuned", LANEWARP_EACH_TYPE(tuned), Takes::nothing, LANEWARP_EACH_TYPE(tuned_scratch)});
+  catalog.offer({"scan", "tuned", LANEWARP_EACH_TYPE(tuned), Takes::nothing,
+                 LANEWARP_EACH_TYPE(inclusive_scan_scratch)});
   catalog.offer({"scan", "vendor", LANEWARP_EACH_TYPE(vendor), Takes::nothing,
                  LANEWARP_EACH_TYPE(vendor_scratch), "cub::DeviceScan"});
 }

@@ -1,7 +1,6 @@
 // The checks can fail: each kind of broken kernel is caught, gets no time, and leaves the others standing.
 #include <cstring>
 
-#include "benchmarks/cli/commands.hpp"
 #include "common/host/arrays.hpp"
 #include "common/workloads/cond_add.hpp"
 #include "tests/cpp/support.hpp"
@@ -12,7 +11,7 @@ namespace {
 /// What the broken kernels are made from.
 struct Original {
   Problem problem;
-  cpu::Function run = nullptr;
+  cpu::Function run{};
 };
 
 Original& original() {
@@ -28,14 +27,27 @@ void drops_the_last(const Arguments& args, const cpu::Context& context) {
   original().run(shorter, context);
 }
 
-void writes_past_the_end(const Arguments& args, const cpu::Context& context) {
+/// Hidden from AddressSanitizer, so that the guard zones' own check is tested.
+[[gnu::no_sanitize_address]] void writes_past_the_end(const Arguments& args, const cpu::Context& context) {
   original().run(args, context);
-  const auto& specs = original().problem.workload->arrays();
-  for (std::size_t k = 0; k < specs.size(); ++k) {
-    if (specs[k].is_written())
-      std::memset(args.array<char>(k) + original().problem.bytes(specs[k]), 0,
-                  size_of(original().problem.type));
+  for (const ArrayArgument& array : args.arrays) {
+    volatile std::byte* end = array.bytes().data() + array.bytes().size();
+    if (array.access != Access::in) *end = std::byte{0};
   }
+}
+
+/// Its answer is right.
+void reads_past_the_end(const Arguments& args, const cpu::Context& context) {
+  static_cast<void>(*static_cast<const volatile float*>(args.array<float>(0) + args.n));
+  original().run(args, context);
+}
+
+/// It flips a bit of one input, before or after it computes. The reference would read the same changed input.
+template <bool Before>
+void changes_an_input(const Arguments& args, const cpu::Context& context) {
+  if (!Before) original().run(args, context);
+  std::ranges::find(args.arrays, Access::in, &ArrayArgument::access)->bytes().back() ^= std::byte{0x80};
+  if (Before) original().run(args, context);
 }
 
 /// Runs with the last input element doubled, as a sum that took it twice would.
@@ -72,31 +84,34 @@ struct NotAtMost {
   bool operator()(auto x, auto threshold) const { return !(x <= threshold); }
 };
 
-/// The broken kernel runs after the right one, whose output it could leave in place.
-Outcome outcome_of(const Problem& problem, cpu::Function broken, const char* variant = "scalar") {
+/// The broken kernel runs after the right one, whose output it could leave in place, and before it again.
+Outcome outcome_of(const Problem& problem, cpu::Function broken, Role role = Role::baseline) {
   const Case right = case_of(problem, Side::cpu, "scalar");
-  original() = {problem, right.ways.front().cpu};
-  Group group{problem, {right, right}};
-  group.cases.back().variant = variant;
-  group.cases.back().ways = {{.cpu = broken}};
+  original() = {problem, right.implementations.front().cpu->run[problem.type]};
+  const cpu::Kernel kernel{problem.workload->name(), "broken", {broken, broken, broken}};
+  Group group{problem, {right, right, right}};
+  group.cases[1].role = role;
+  group.cases[1].implementations = {{.cpu = &kernel}};
   std::vector<Outcome> outcomes = measure(group, machine(), {.repetitions = 2, .calls = 3}, [] {});
-  EXPECT_EQ(outcomes.front().fault, "");
-  EXPECT_EQ(outcomes.front().seconds.size(), 2U);
-  outcomes.back().subject = nullptr;
-  return outcomes.back();
+  for (const Outcome& other : {outcomes[0], outcomes[2]}) {
+    EXPECT_EQ(other.fault, "");
+    EXPECT_EQ(other.samples.size(), 2U);
+  }
+  outcomes[1].subject = nullptr;
+  return outcomes[1];
 }
 
 void expect_caught(const Problem& problem, cpu::Function broken) {
   const Outcome outcome = outcome_of(problem, broken);
   EXPECT_NE(outcome.fault, "") << problem.workload->name() << "/" << problem.name();
-  EXPECT_TRUE(outcome.seconds.empty());
+  EXPECT_TRUE(outcome.samples.empty());
 }
 
 TEST(Checks, CatchAKernelThatDoesNothingDropsAnElementOrOverruns) {
-  for (const Workload* workload : registry().offered_workloads()) {
+  for (const Workload* workload : complete_workloads()) {
     for (const Type type : workload->definition().types) {
       for (const std::size_t n : {1, 2, 1000, 200'003}) {
-        for (const cpu::Function broken : {does_nothing, drops_the_last, writes_past_the_end}) {
+        for (const auto broken : {does_nothing, drops_the_last, writes_past_the_end}) {
           // Rounded terms allow no exact check, and one of so many is less than a baseline's drift.
           if (workload->name() == "power_sum" && type == Type::f32 && n > 1000 && broken == drops_the_last)
             continue;
@@ -105,6 +120,44 @@ TEST(Checks, CatchAKernelThatDoesNothingDropsAnElementOrOverruns) {
       }
     }
   }
+}
+
+TEST(Checks, CatchAKernelThatChangesAnInput) {
+  for (const char* workload : {"reduce", "cond_add", "gather", "add", "scan", "dot"}) {
+    for (const std::size_t n : {1, 7, 600'001}) {
+      for (const auto broken : {changes_an_input<false>, changes_an_input<true>})
+        EXPECT_TRUE(
+            contains(outcome_of(problem_of(workload, Type::f32, n), broken).fault, "changed its input"));
+    }
+  }
+}
+
+TEST(Checks, LetAddressSanitizerSeeAReadPastTheEnd) {
+#ifndef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "this build has no AddressSanitizer";
+#endif
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  for (const std::size_t n : {1000, 1001})
+    EXPECT_DEATH(outcome_of(problem_of("reduce", Type::f32, n), reads_past_the_end),
+                 "AddressSanitizer.*READ of size 4");
+}
+
+TEST(Checks, RefuseAKernelThatAsksForTheWrongTypeOrRole) {
+  const auto fault = [](cpu::Function wrong) {
+    return outcome_of(problem_of("cond_add", Type::f32, 10), wrong).fault;
+  };
+  using Context = cpu::Context;
+  EXPECT_EQ(fault([](const CondAdd<double>&, const Context&) {}), "the array 'x' holds f32, not f64");
+  EXPECT_EQ(fault([](const Arguments& args, const Context&) { args.array<Index>(2); }),
+            "the array 'z' holds f32, not i32");
+  EXPECT_EQ(fault([](const Arguments& args, const Context&) { args.array<float>(3); }),
+            "the workload has no array 3");
+  EXPECT_EQ(fault([](const Arguments& args, const Context&) { args.input<float>("w"); }),
+            "the workload has no array 'w'");
+  EXPECT_EQ(fault([](const Arguments& args, const Context&) { args.output<float>("x"); }),
+            "the array 'x' is only an input");
+  EXPECT_EQ(fault([](const Arguments& args, const Context&) { args.value<double>("threshold"); }),
+            "the workload has no parameter 'threshold' of type f64");
 }
 
 /// At this size one element is far below any tolerance for rounding.
@@ -118,37 +171,37 @@ TEST(Checks, CatchAWrongConditionAtAnySelectivity) {
   for (const char* selectivity : {"0", "0.5", "1"}) {
     for (const Type type : all_types) {
       const Problem problem = problem_of("cond_add", type, 1000, {{"selectivity", selectivity}});
-      EXPECT_EQ(outcome_of(problem, cond_add_with<std::greater<>>).fault, "");
-      for (const cpu::Function broken : {does_nothing, adds_twice, cond_add_with<std::greater_equal<>>})
+      EXPECT_EQ(outcome_of(problem, &cond_add_with<std::greater<>>).fault, "");
+      for (const auto broken : {does_nothing, adds_twice, cond_add_with<std::greater_equal<>>})
         expect_caught(problem, broken);
       if (type == Type::i32) continue;
-      expect_caught(problem, cond_add_with<NotAtMost>);
-      expect_caught(problem, cond_add_with<std::greater<>, true>);
+      expect_caught(problem, &cond_add_with<NotAtMost>);
+      expect_caught(problem, &cond_add_with<std::greater<>, true>);
     }
   }
 }
 
 TEST(Checks, MarkADriftingBaselineAndFailADriftingTunedSum) {
   const Problem problem = problem_of("reduce", Type::f32, 8'000'000);
-  const cpu::Function serial = case_of(problem, Side::cpu, "scalar").ways.front().cpu;
+  const cpu::Function serial = case_of(problem, Side::cpu, "scalar").implementations.front().cpu->run.f32;
   const Outcome baseline = outcome_of(problem, serial);
   EXPECT_EQ(baseline.fault, "");
   EXPECT_GT(baseline.counters.at("rel_error"), 1e-6);
   EXPECT_EQ(baseline.counters.at("inaccurate"), 1);
-  EXPECT_TRUE(contains(outcome_of(problem, serial, "sse2").fault, "past the bound"));
+  EXPECT_TRUE(contains(outcome_of(problem, serial, Role::ours).fault, "past the bound"));
 }
 
 TEST(Checks, MakeTheExitStatusOneAndNameTheCase) {
-  Registry broken = Registry::built_in();
-  cpu::offer(broken.cpu, {"reduce", "scalar", {.f32 = does_nothing}});
+  const auto offer = [](cpu::Kernels& kernels) {
+    cpu::offer(kernels, {"reduce", "scalar", {.f32 = does_nothing}});
+  };
+  const Module broken{"broken", nullptr, std::vector(cpu::instruction_sets().size(), +offer), nullptr};
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const std::vector<std::string> selection{"--workload=reduce", "--variant=scalar,auto", "--type=f32",
-                                           "--size=100",        "--threads=1",           "--side=cpu"};
   for (const char* command : {"verify", "--benchmark_dry_run"}) {
-    std::vector<std::string> arguments{command};
-    arguments.insert(arguments.end(), selection.begin(), selection.end());
-    EXPECT_EXIT(std::_Exit(run_program(arguments, broken)), testing::ExitedWithCode(1),
-                "WRONG RESULT from reduce/cpu/scalar/f32/n:100/");
+    std::array arguments{"lanewarp",   command,      "--workload=reduce", "--variant=scalar,auto",
+                         "--type=f32", "--size=100", "--threads=1",       "--side=cpu"};
+    EXPECT_EXIT(std::_Exit(run_main(arguments.size(), const_cast<char**>(arguments.data()), {broken})),
+                testing::ExitedWithCode(1), "WRONG RESULT from reduce/cpu/scalar/f32/n:100/");
   }
 }
 

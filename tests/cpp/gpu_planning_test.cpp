@@ -143,9 +143,12 @@ void expect_sound(const Problem& problem, bool staged) {
   std::vector<std::size_t> up(arrays.size());
   std::vector<std::size_t> down(arrays.size());
   std::size_t done = 0;
-  const auto bytes_for = [&](std::size_t k, std::size_t elements) {
-    return arrays[k].extent == Extent::streamed ? elements * problem.element_bytes(arrays[k])
-                                                : problem.bytes(arrays[k]);
+  const auto bytes_for = [&](std::size_t k, std::size_t items, bool with_halo) {
+    const ArraySpec& array = arrays[k];
+    if (array.extent != Extent::streamed || problem.n == 0) return problem.bytes(array);
+    const std::size_t share =
+        items * (problem.length(array) / problem.n) + (with_halo && array.halo ? array.halo(problem) : 0);
+    return std::min(share * problem.element_bytes(array), problem.bytes(array));
   };
   for (const gpu::Step& step : gpu::plan_steps(problem, staged)) {
     std::size_t in_slot = 0;
@@ -157,12 +160,12 @@ void expect_sound(const Problem& problem, bool staged) {
     if (step.range) {
       EXPECT_EQ(step.range->begin, std::exchange(done, step.range->end));
       for (std::size_t k = 0; k < arrays.size(); ++k)
-        EXPECT_GE(up[k], arrays[k].is_read() ? bytes_for(k, done) : 0);
+        EXPECT_EQ(up[k], arrays[k].is_read() ? bytes_for(k, done, true) : 0);
     }
     for (const gpu::Piece& piece : step.downloads) {
       move(piece, down);
       EXPECT_TRUE(arrays[piece.array].extent == Extent::streamed
-                      ? down[piece.array] <= bytes_for(piece.array, done)
+                      ? down[piece.array] <= bytes_for(piece.array, done, false)
                       : done == problem.n);
     }
     EXPECT_TRUE(!staged || in_slot <= gpu::slot_bytes);
@@ -170,7 +173,7 @@ void expect_sound(const Problem& problem, bool staged) {
   EXPECT_EQ(done, problem.n);
   for (std::size_t k = 0; k < arrays.size(); ++k) {
     EXPECT_EQ(up[k], arrays[k].is_read() ? problem.bytes(arrays[k]) : 0);
-    EXPECT_EQ(down[k], arrays[k].is_written() ? problem.bytes(arrays[k]) : 0);
+    EXPECT_EQ(down[k], arrays[k].is_written() && !arrays[k].is_counted() ? problem.bytes(arrays[k]) : 0);
   }
 }
 
@@ -181,7 +184,8 @@ TEST(Steps, MoveEveryByteOnceAndInTime) {
     for (const Workload* workload : registry().offered_workloads()) {
       Problem problem = problem_of(workload->name(), all_types[trial % 3], n);
       if (trial % 2 == 1)
-        problem.axes["table-size"] = std::to_string(1 + random.below(1000 + trial, 1U << 24U));
+        problem.axes["table-size"] = problem.axes["radius"] =
+            std::to_string(1 + random.below(1000 + trial, 1U << 24U));
       SCOPED_TRACE(workload->name() + "/" + problem.name());
       expect_sound(problem, false);
       expect_sound(problem, true);
@@ -190,7 +194,7 @@ TEST(Steps, MoveEveryByteOnceAndInTime) {
 }
 
 TEST(Steps, AreOneForASmallCall) {
-  for (const Workload* workload : registry().offered_workloads()) {
+  for (const Workload* workload : complete_workloads()) {
     EXPECT_EQ(gpu::plan_steps(problem_of(workload->name(), Type::f32, 10'000), true).size(), 1U)
         << workload->name();
   }

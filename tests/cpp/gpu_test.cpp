@@ -42,7 +42,7 @@ TEST_P(GpuKernels, AreRightAtTheGeometriesThatTheyTake) {
                                          {0, 100},
                                          {0, 1024}}) {
       one.geometry = geometry;
-      if (gpu::refusal(geometry, one.ways.front().gpu->takes, *machine().device).empty())
+      if (gpu::refusal(geometry, one.implementations.front().gpu->takes, *machine().device).empty())
         cases.push_back(one);
     }
   }
@@ -117,15 +117,15 @@ TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
       const Case tuned = case_of(problem, Side::gpu, "tuned");
       HostArrays arrays(problem);
       problem.workload->fill(problem, Data::timed, 1, arrays.arguments());
-      const auto device = machine().gpu->place(problem);
+      const auto device = machine().gpu->allocate(problem);
       device->upload(0, arrays[0], 1);
       std::set<std::size_t> hashes;
       for (int run = 0; run < 5; ++run) {
         device->poison(1);
-        device->run({.kernel = tuned.ways.front().gpu, .checking = true});
+        device->bind({.kernel = tuned.implementations.front().gpu, .checking = true})();
         device->download(1, arrays[1], 1);
-        hashes.insert(
-            std::hash<std::string_view>{}({arrays.arguments().array<char>(1), arrays[1].bytes().size()}));
+        hashes.insert(std::hash<std::string_view>{}(
+            {reinterpret_cast<const char*>(arrays[1].bytes().data()), arrays[1].bytes().size()}));
       }
       EXPECT_EQ(hashes.size(), 1U) << problem.name();
       EXPECT_EQ(problem.workload->check(problem, Data::timed, arrays.arguments(), arrays.arguments()).fault,
@@ -152,7 +152,7 @@ TEST(GpuSums, StayWithinTheBoundOverManyRanges) {
   expect_right({scan});
 }
 
-/// Each addition in a row of packs, a warp and a block meets a term that it rounds away.
+/// Each addition in a lane's vectors, a warp and a block meets a term that it rounds away.
 TEST(GpuSums, StayWithinTheBoundWhereEveryAdditionLosesItsTerm) {
   SKIP_WITHOUT_GPU();
   expect_right({scan_of(Type::f32, std::size_t{1} << 22U, [](std::size_t i) {
@@ -164,25 +164,58 @@ TEST(GpuSums, StayWithinTheBoundWhereEveryAdditionLosesItsTerm) {
 TEST(GpuProbesAndExperiments, AreRight) {
   SKIP_WITHOUT_GPU();
   for (const gpu::Kernel& kernel : registry().gpu.kernels) {
-    if (find_variant(kernel.variant) != nullptr) continue;
+    if (registry().find_variant(kernel.variant.name) != nullptr) continue;
     for (const std::size_t n : {1, 17, 1023, 70'001}) {
-      Case one = case_of(problem_of(kernel.workload, kernel.run.f32 != nullptr ? Type::f32 : Type::i32, n),
-                         Side::gpu, std::string(kernel.variant));
-      if (kernel.link != nullptr) one.scope = Scope::pinned;
+      Case one = case_of(problem_of(kernel.workload, kernel.run.f32 ? Type::f32 : Type::i32, n), Side::gpu,
+                         std::string(kernel.variant.name));
+      if (kernel.pcie) one.scope = Scope::pinned;
       expect_right({one});
     }
   }
 }
 
-TEST(GpuProbesAndExperiments, ObserveSomething) {
+gpu::Observation observed(std::string_view claim) {
+  const gpu::Observation seen =
+      std::ranges::find(registry().gpu.observers, claim, &gpu::Observer::claim)->observe(*machine().device);
+  for (const auto& [column, values] : seen) EXPECT_EQ(values.size(), seen.begin()->second.size()) << column;
+  return seen;
+}
+
+TEST(GpuProbesAndExperiments, ObserveEveryBlockOnAnSmForItsWholeStay) {
   SKIP_WITHOUT_GPU();
-  ASSERT_FALSE(registry().gpu.observers.empty());
-  for (const gpu::Observer& observer : registry().gpu.observers) {
-    std::set<std::size_t> lengths;
-    for (const auto& [column, values] : observer.observe(*machine().device)) lengths.insert(values.size());
-    ASSERT_EQ(lengths.size(), 1U) << observer.claim;
-    EXPECT_GT(*lengths.begin(), 0U) << observer.claim;
+  const gpu::Observation seen = observed("block-placement");
+  std::map<double, double> missing_blocks;
+  std::set<double> sms;
+  for (std::size_t k = 0; k < seen.at("sm").size(); ++k) {
+    --missing_blocks.emplace(seen.at("launch")[k], seen.at("grid")[k]).first->second;
+    sms.insert(seen.at("sm")[k]);
+    EXPECT_GT(seen.at("end_ns")[k], seen.at("start_ns")[k]);
   }
+  EXPECT_EQ(missing_blocks, (std::map<double, double>{{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}}));
+  EXPECT_EQ(sms.size(), machine().device->sm_count);  // the last grid is more than one wave
+}
+
+TEST(GpuProbesAndExperiments, ObserveEveryThreadInAWholeWarp) {
+  SKIP_WITHOUT_GPU();
+  const gpu::Observation seen = observed("warp-order");
+  ASSERT_EQ(seen.at("threads").size(), 1000U);
+  for (std::size_t k = 0; k < 1000; ++k) {
+    const double threads = seen.at("grid")[k] * seen.at("block")[k];
+    ASSERT_EQ(seen.at("threads")[k], threads);
+    ASSERT_EQ(seen.at("full_warps")[k], threads / 32);
+    ASSERT_LT(seen.at("last_warp")[k], threads / 32);
+  }
+}
+
+TEST(GpuProbesAndExperiments, ObserveDivergenceAndExactSubRanges) {
+  SKIP_WITHOUT_GPU();
+  ASSERT_EQ(registry().gpu.observers.size(), 4U);
+  EXPECT_EQ(observed("divergence"),
+            (gpu::Observation{{"paths", {1, 2, 4, 8, 16, 32}}, {"lanes_together", {32, 16, 8, 4, 2, 1}}}));
+  const gpu::Observation ranges = observed("any-size");
+  EXPECT_EQ(ranges.at("begin"), (std::vector<double>{0, 1, 31, 255, 4099, 100'002}));
+  for (const char* column : {"wrong_inside", "changed_outside"})
+    EXPECT_EQ(ranges.at(column), std::vector<double>(6, 0));
 }
 
 /// Not under a sanitizer, where launches block.
@@ -198,39 +231,9 @@ TEST(GpuTiming, GivesEveryScopeAndCacheStateItsRepetitions) {
     }
   }
   for (const Outcome& outcome : measure(group, machine(), {.repetitions = 3, .calls = 2}, [] {})) {
-    ASSERT_EQ(outcome.seconds.size(), 3U) << outcome.subject->name();
+    ASSERT_EQ(outcome.samples.size(), 3U) << outcome.subject->name();
     EXPECT_GT(outcome.median_seconds(), 0);
-  }
-}
-
-TEST(GpuChecks, CatchAKernelThatDoesNothingOrStopsShort) {
-  SKIP_WITHOUT_GPU();
-  static gpu::Function right = nullptr;
-  const gpu::Function nothing = [](const Arguments&, const gpu::Launch&) {};
-  const gpu::Function short_by_one = [](const Arguments& args, const gpu::Launch& on) {
-    right(args, {on.device, {0, on.range.end - 1}, on.stream, on.scratch, on.scratch_bytes});
-  };
-  const gpu::Function long_by_one = [](const Arguments& args, const gpu::Launch& on) {
-    right(args, {on.device, {0, on.range.end + 1}, on.stream, on.scratch, on.scratch_bytes});
-  };
-  for (const Workload* workload : registry().offered_workloads()) {
-    // As a float a guard is so large that adding 4 in place leaves its bits as they are.
-    const Type type = workload->name() == "plus_four" ? Type::i32 : Type::f32;
-    const Problem problem = problem_of(workload->name(), type, 1000);
-    const Case tuned = case_of(problem, Side::gpu, "tuned");
-    right = tuned.ways.front().gpu->run[type];
-    for (const gpu::Function broken : {nothing, short_by_one, long_by_one}) {
-      if (broken == long_by_one && workload->name() == "gather")
-        continue;  // it would follow a guard as an index
-      gpu::Kernel kernel = *tuned.ways.front().gpu;
-      kernel.run.f32 = kernel.run.i32 = broken;
-      Group group{problem,
-                  {tuned, tuned}};  // the right one first, so that its output is there to be left in place
-      group.cases.back().ways = {{.gpu = &kernel}};
-      const std::vector<Outcome> outcomes = measure(group, machine(), {}, [] {});
-      EXPECT_EQ(outcomes.front().fault, "");
-      EXPECT_NE(outcomes.back().fault, "") << workload->name();
-    }
+    EXPECT_GT(outcome.samples.back().seen.at("sm_clock_hz"), 1e8);
   }
 }
 

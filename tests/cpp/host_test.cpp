@@ -87,12 +87,27 @@ TEST(Warnings, NameLoadGovernorBatteryAndVirtualMachine) {
   EXPECT_TRUE(contains(warnings[3], "virtual machine"));
 }
 
+TEST(Warnings, NameAThreadThatCannotBePinned) {
+  const auto warnings = [](int threads) {
+    Case one = case_of(problem_of("add", Type::f32, 100), Side::cpu, "auto");
+    one.threads = threads;
+    return measure({one.problem, {one}}, machine(), {.repetitions = 1, .calls = 1}, [] {}).at(0).warnings;
+  };
+  team::configure({machine().host.processors.front(), 4000}, 1);
+  EXPECT_EQ(warnings(1), std::vector<std::string>{});
+  EXPECT_TRUE(contains(warnings(2).at(0), "could not be pinned to processor 4000"));
+  team::configure(machine().host.processors, machine().host.all_threads);
+  EXPECT_EQ(warnings(2), std::vector<std::string>{});
+}
+
+[[gnu::no_sanitize_address]] void clear_unseen(volatile std::byte* byte) { *byte = std::byte{0}; }
+
 TEST(HostBuffer, NoticesAWriteJustOutsideAndMendsItsGuards) {
   HostBuffer buffer(10, 3);
   buffer.poison();
   EXPECT_TRUE(buffer.check_guards());
   for (const std::ptrdiff_t outside : {-1, 10}) {
-    buffer.bytes().data()[outside] = std::byte{0};
+    clear_unseen(buffer.bytes().data() + outside);
     EXPECT_FALSE(buffer.check_guards());
     EXPECT_TRUE(buffer.check_guards());
   }

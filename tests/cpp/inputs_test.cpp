@@ -29,7 +29,7 @@ Footprint footprint_of(const Problem& problem, std::size_t line_bytes) {
 }
 
 TEST(Inputs, DependOnTheSeedAndNotOnTheThreads) {
-  for (const Workload* workload : registry().offered_workloads()) {
+  for (const Workload* workload : complete_workloads()) {
     const Problem problem = problem_of(workload->name(), Type::f32, 300'001);
     team::configure(machine().host.processors, 3);
     const HostArrays by_three = filled(problem);

@@ -11,7 +11,7 @@
 namespace lanewarp::test {
 namespace {
 
-/// Runs each way directly, so that the test chooses the context.
+/// Runs each tuned kernel directly, so that the test chooses the context.
 void expect_right_in(const Problem& problem, cpu::Context context) {
   HostArrays arrays(problem, 1);
   HostArrays before(problem);
@@ -19,15 +19,16 @@ void expect_right_in(const Problem& problem, cpu::Context context) {
     for (std::size_t k = 0; k < arrays.size(); ++k) arrays[k].poison();
     for (HostArrays* set : {&arrays, &before})
       problem.workload->fill(problem, Data::revealing, 3, set->arguments());
-    const Way way = registry().ways(problem, Side::cpu, variant).at(0);
-    HostBuffer scratch(way.cpu_scratch != nullptr ? way.cpu_scratch(arrays.arguments(), context) : 0);
+    const cpu::Kernel& kernel = *case_of(problem, Side::cpu, variant).implementations.at(0).cpu;
+    const cpu::ScratchSize scratch_size = kernel.scratch[problem.type];
+    HostBuffer scratch(scratch_size ? scratch_size(arrays.arguments(), context) : 0);
     context.scratch = scratch.bytes().data();
     ASSERT_EQ(team::use(context.threads), context.threads);
-    way.cpu(arrays.arguments(), context);
+    kernel.run[problem.type](arrays.arguments(), context);
     EXPECT_TRUE(scratch.check_guards());
     // Only the sliced gather has scratch, and it must have been chosen.
     EXPECT_EQ(!holds_only(scratch.bytes(), 0),
-              way.cpu_scratch != nullptr && problem.n > 400'000 && problem.type != Type::f64);
+              scratch_size && problem.n > 400'000 && problem.type != Type::f64);
     EXPECT_EQ(problem.workload->check(problem, Data::revealing, before.arguments(), arrays.arguments()).fault,
               "")
         << variant << " " << problem.name();
@@ -56,13 +57,13 @@ TEST_P(CpuKernels, AreRightAtAnyAlignment) {
     Fixture fixture(group, machine(), skew);
     fixture.fill(Data::revealing, skew);
     for (const Case& one : group.cases) {
-      for (const Way& way : one.ways)
-        EXPECT_EQ(fixture.check(one, way).verdict.fault, "") << one.name() << " skew " << skew;
+      for (const Implementation& implementation : one.implementations)
+        EXPECT_EQ(fixture.check(one, implementation).verdict.fault, "") << one.name() << " skew " << skew;
     }
   }
 }
 
-/// Tiny caches bring on streaming stores, the sliced gather, and many rounds of the scan.
+/// Tiny caches bring on non-temporal stores, the sliced gather, and many rounds of the scan.
 TEST_P(CpuKernels, AreRightWithTheStrategiesForLargeArrays) {
   for (const int threads : {1, 3}) {
     for (const std::size_t n : {5, 767, 768, 769, 60'001, 458'767}) {
@@ -93,10 +94,7 @@ TEST(CpuSums, StayWithinTheBoundOnConstantData) {
         std::fill_n(arrays.arguments().array<T>(0), problem.n, static_cast<T>(0.1));
       });
       for (const std::string& variant : simd_variants()) {
-        registry()
-            .ways(problem, Side::cpu, variant)
-            .at(0)
-            .cpu(arrays.arguments(), cpu::context_for(machine().host, team::use(1)));
+        run_on_cpu(problem, variant, arrays.arguments());
         const Verdict verdict =
             problem.workload->check(problem, Data::timed, arrays.arguments(), arrays.arguments());
         EXPECT_EQ(verdict.fault, "");
@@ -112,7 +110,7 @@ TEST(CpuSums, KeepAnInfinity) {
   std::fill_n(arrays.arguments().array<double>(0), problem.n, 1.0);
   arrays.arguments().array<double>(0)[1234] = INFINITY;
   for (const std::string& variant : simd_variants()) {
-    registry().ways(problem, Side::cpu, variant).at(0).cpu(arrays.arguments(), {});
+    run_on_cpu(problem, variant, arrays.arguments());
     EXPECT_EQ(*arrays.arguments().array<double>(1), INFINITY) << variant;
   }
 }
@@ -124,7 +122,7 @@ TEST(CpuSums, StayInfiniteOnceAScanOverflows) {
   std::fill_n(x, problem.n, 1.0F);
   x[0] = x[700] = 3e38F;
   for (const std::string& variant : simd_variants()) {
-    registry().ways(problem, Side::cpu, variant).at(0).cpu(arrays.arguments(), {});
+    run_on_cpu(problem, variant, arrays.arguments());
     const float* out = arrays.arguments().array<float>(1);
     EXPECT_EQ(std::count(out, out + problem.n, INFINITY), 4300) << variant;
   }
@@ -134,8 +132,8 @@ TEST(CpuProbesAndExperiments, AreRight) {
   std::set<std::tuple<std::string_view, std::string, Type>> others;
   for (const cpu::Kernel& kernel : registry().cpu) {
     for (const Type type : all_types) {
-      if (find_variant(kernel.variant) == nullptr && kernel.run[type] != nullptr)
-        others.emplace(kernel.workload, kernel.variant, type);
+      if (registry().find_variant(kernel.variant.name) == nullptr && kernel.run[type])
+        others.emplace(kernel.workload, kernel.variant.name, type);
     }
   }
   ASSERT_GE(others.size(), 10U);

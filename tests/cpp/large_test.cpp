@@ -83,11 +83,11 @@ TEST(LongSums, OfOnesAreExactFromEveryTunedVariantAtAnyThreadCount) {
   problem = with_input(problem, "x", ones);
   Group group{problem, cpu_cases(problem, {1, 2, 3, 7, 64})};
   if (machine().gpu) group.cases.push_back(case_of(problem, Side::gpu, "tuned"));
-  std::erase_if(group.cases, [](const Case& one) { return one.role() != Role::ours; });
+  std::erase_if(group.cases, [](const Case& one) { return one.role != Role::ours; });
   Fixture fixture(group, machine());
   fixture.fill(Data::timed, 1);
   for (const Case& one : group.cases)
-    EXPECT_EQ(fixture.check(one, one.ways.at(0)).checksum, 268'435'456) << one.name();
+    EXPECT_EQ(fixture.check(one, one.implementations.at(0)).checksum, 268'435'456) << one.name();
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ TEST(Loops, AreRightOnTheCpuAtAnyAlignment) {
     Fixture fixture(group, machine(), 3);
     fixture.fill(Data::timed, 1);
     for (const Case& one : group.cases)
-      EXPECT_EQ(fixture.check(one, one.ways.at(0)).verdict.fault, "") << one.name();
+      EXPECT_EQ(fixture.check(one, one.implementations.at(0)).verdict.fault, "") << one.name();
   }
 }
 
@@ -102,7 +102,7 @@ TEST(Loops, ComputeWhatTheirTextSays) {
     const auto& specs = problem.workload->arrays();
     for (std::size_t k = 0; k < specs.size() && specs[k].is_read(); ++k)
       std::fill_n(arrays.arguments().array<double>(k), problem.n, k == 0 ? x : y);
-    registry().ways(problem, Side::cpu, simd_variants().back()).at(0).cpu(arrays.arguments(), {});
+    run_on_cpu(problem, simd_variants().back(), arrays.arguments());
     return arrays.arguments().array<double>(specs.size() - 1)[0];
   };
   const auto word = [&](const char* which, double x, double y) {
@@ -137,7 +137,7 @@ TEST(Loops, FailWhenOneElementIsOffByMoreThanItsTolerance) {
     const Arguments& args = arrays.arguments();
     fill_inputs(problem, Data::timed, 1, args);
     const Judge judge = problem.workload->judge(problem, Data::timed, args);
-    registry().ways(problem, Side::cpu, "scalar").at(0).cpu(args, {});
+    run_on_cpu(problem, "scalar", args);
     ASSERT_EQ(judge(args).fault, "");
     std::size_t i = problem.n - 1;
     while (args.array<float>(0)[i] < 1 || args.array<float>(0)[i] > 50) --i;
@@ -164,17 +164,19 @@ TEST(Loops, WithAFunctionInPlaceAreTimedOnFreshInput) {
   for (const bool varies : {false, true}) {
     description.arithmetic = varies ? +[](int) { return loop::Arithmetic{1, true}; }
                                     : +[](int) { return loop::Arithmetic{1, false}; };
-    std::get<0>(description.references) = [](const Arguments&, std::size_t) { return Range32(0); };
+    std::get<0>(description.references) = [](const Arguments&, const std::size_t&) { return Range32(0); };
     const auto workload = loop::make_workload(description);
-    const Way way{.cpu = [](const Arguments& args, const cpu::Context&) {
-      seen.insert(args.array<float>(0)[args.n - 1]++);
-    }};
-    const Case one{
-        .problem = {workload.get(), Type::f32, 1001}, .variant = "scalar", .ways = {way}, .threads = 2};
+    const cpu::Kernel kernel{"drift", "scalar", {[](const Arguments& args, const cpu::Context&) {
+                               seen.insert(args.array<float>(0)[args.n - 1]++);
+                             }}};
+    const Case one{.problem = {workload.get(), Type::f32, 1001},
+                   .variant = "scalar",
+                   .implementations = {{&kernel}},
+                   .threads = 2};
     Fixture fixture({one.problem, {one}}, machine());
     fixture.fill(Data::timed, 1);
     seen.clear();
-    fixture.time(one, way, 5);
+    fixture.time(one, fixture.bind(one, {&kernel}), 5);
     EXPECT_EQ(seen.size(), varies ? 1U : 5U);
   }
   const Problem with_sin = problem_of("vocabulary", Type::f32, 1, {{"which", "5"}});

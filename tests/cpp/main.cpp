@@ -4,21 +4,21 @@
 
 #include "tests/cpp/support.hpp"
 
-namespace lanewarp {
-#define LANEWARP_DECLARE(loop) void add_##loop(Registry& registry);
-LANEWARP_LOOPS(LANEWARP_DECLARE)
-}  // namespace lanewarp
+LANEWARP_OWN_MODULES(LANEWARP_MODULE)
 
 namespace lanewarp::test {
 
 const Registry& registry() {
-  static const Registry with_loops = [] {
-    Registry all = Registry::built_in();
-#define LANEWARP_ADD(loop) add_##loop(all);
-    LANEWARP_LOOPS(LANEWARP_ADD)
-    return all;
-  }();
-  return with_loops;
+  static const Registry all({LANEWARP_OWN_MODULES(LANEWARP_NAME_MODULE)});
+  return all;
+}
+
+std::vector<const Workload*> complete_workloads() {
+  std::vector<const Workload*> found = registry().offered_workloads();
+  std::erase_if(found,
+                [](const Workload* workload) { return registry().types_of(*workload, "scalar").empty(); });
+  EXPECT_GE(found.size(), 10U);
+  return found;
 }
 
 const Machine& machine() {
@@ -50,35 +50,34 @@ Problem with_input(Problem problem, const std::string& role, UserArray array) {
 }
 
 Case case_of(const Problem& problem, Side side, const std::string& variant) {
-  return {
-      .problem = problem, .side = side, .variant = variant, .ways = registry().ways(problem, side, variant)};
+  const ListedVariant* listed = registry().find_variant(variant);
+  return {problem, side, variant, registry().implementations(problem, side, variant),
+          listed != nullptr ? listed->role : Role::baseline};
 }
 
-std::vector<std::string> cpu_variants() {
-  std::vector<std::string> variants = simd_variants();
-  variants.insert(variants.end(), {"scalar", "auto"});
-  return variants;
+void run_on_cpu(const Problem& problem, const std::string& variant, const Arguments& args) {
+  const cpu::Kernel& kernel = *case_of(problem, Side::cpu, variant).implementations.at(0).cpu;
+  kernel.run[problem.type](args, cpu::context_for(machine().host, team::use(1)));
+}
+
+static std::vector<Case> cases_on(Side side, const Problem& problem) {
+  std::vector<Case> cases;
+  for (const ListedVariant& variant : registry().variants) {
+    Case one = case_of(problem, side, std::string(variant.name));
+    if (!one.implementations.empty()) cases.push_back(std::move(one));
+  }
+  return cases;
 }
 
 std::vector<Case> cpu_cases(const Problem& problem, const std::vector<int>& thread_counts) {
   std::vector<Case> cases;
   for (const int threads : thread_counts) {
-    for (const std::string& variant : cpu_variants()) {
-      cases.push_back(case_of(problem, Side::cpu, variant));
-      cases.back().threads = threads;
-    }
+    for (const Case& one : cases_on(Side::cpu, problem)) cases.emplace_back(one).threads = threads;
   }
   return cases;
 }
 
-std::vector<Case> gpu_cases(const Problem& problem) {
-  std::vector<Case> cases;
-  for (const VariantInfo& variant : known_variants()) {
-    Case one = case_of(problem, Side::gpu, std::string(variant.name));
-    if (!one.ways.empty()) cases.push_back(std::move(one));
-  }
-  return cases;
-}
+std::vector<Case> gpu_cases(const Problem& problem) { return cases_on(Side::gpu, problem); }
 
 std::vector<Case> in_host_scopes(const std::vector<Case>& cases) {
   std::vector<Case> placed;
@@ -98,7 +97,7 @@ void expect_right(const std::vector<Case>& cases) {
   ASSERT_FALSE(cases.empty());
   const Group group{cases.front().problem, cases};
   for (const Outcome& outcome : measure(group, machine(), {.seed = 7 + group.problem.n}, [] {})) {
-    EXPECT_FALSE(outcome.subject->ways.empty()) << outcome.subject->name();
+    EXPECT_FALSE(outcome.subject->implementations.empty()) << outcome.subject->name();
     EXPECT_EQ(outcome.fault + outcome.skipped, "") << outcome.subject->name();
   }
 }

@@ -23,7 +23,7 @@ Machine workstation() {
 /// The built-in kernels, except that sizing their scratch asks no device.
 const Registry& planning_registry() {
   static const Registry planning = [] {
-    Registry copy = Registry::built_in();
+    Registry copy;
     for (gpu::Kernel& kernel : copy.gpu.kernels) kernel.scratch = {};
     return copy;
   }();
@@ -166,7 +166,7 @@ TEST(Forecast, StopsACaseThatWouldTakeTooLong) {
   const Group measured{at(1000).problem, {at(1000)}};
   Forecast forecast({.repetitions = 7});
   EXPECT_FALSE(forecast.is_too_slow(at(1'000'000)));
-  forecast.learn(measured, std::vector<Outcome>{{.subject = measured.cases.data(), .seconds = {0.03}}}, 1);
+  forecast.learn(measured, std::vector<Outcome>{{.subject = measured.cases.data(), .samples = {{0.03}}}}, 1);
   EXPECT_FALSE(forecast.is_too_slow(at(4000)));
   EXPECT_TRUE(forecast.is_too_slow(at(8000)));
 }

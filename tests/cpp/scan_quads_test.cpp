@@ -2,9 +2,9 @@
 #define XSIMD_WITH_EMULATED 1
 #define XSIMD_DEFAULT_ARCH xsimd::emulated<512>
 #define LANEWARP_ISA emulated
-#define LANEWARP_ISA_NAME "emulated"
+#define LANEWARP_ISA_SPELLING emulated
 
-#include "cpu/primitives/scan_quads.hpp"
+#include "cpu/primitives/scan.hpp"
 
 #include <numeric>
 #include <vector>
@@ -25,7 +25,7 @@ TYPED_TEST_SUITE(ScanOfQuads, Elements);
 
 TYPED_TEST(ScanOfQuads, IsExactOnSmallIntegersAtEveryCountOfSteps) {
   using T = TypeParam;
-  using Scan = ScanByQuads<Stores::cached, T>;
+  using Scan = ScanByQuads<Stores::cached, T, Plus>;
   ASSERT_EQ(lanes<T>, per_line<T>);
   test::Draws random(1);
   for (std::size_t steps = 1; steps <= (2 * group_windows) + 3; ++steps) {
@@ -43,7 +43,7 @@ TYPED_TEST(ScanOfQuads, IsExactOnSmallIntegersAtEveryCountOfSteps) {
 TEST(ScanOfFloatQuads, KeepsItsErrorOnALongRunOfOneValue) {
   const Aligned<float> x(1U << 16U, 0.1F);
   Aligned<float> out(x.size());
-  ScanByQuads<Stores::cached, float>::scan(x.data(), out.data(), x.size(), 0);
+  ScanByQuads<Stores::cached, float, Plus>::scan(x.data(), out.data(), x.size(), 0);
   for (std::size_t i = 0; i < x.size(); ++i) {
     const double exact = static_cast<double>(i + 1) * x[0];
     ASSERT_NEAR(out[i], exact, 1e-6 * exact) << i;

@@ -15,8 +15,11 @@ namespace lanewarp::test {
 
 inline constexpr std::array all_types{Type::f32, Type::f64, Type::i32};
 
-/// With the examples and the loops of tests/loops.
+/// With the examples, the docs' `twice`, and the workloads of tests/loops and tests/core.
 const Registry& registry();
+
+/// The built-in workloads and the loops, which have every type's `scalar` and `tuned` kernel.
+std::vector<const Workload*> complete_workloads();
 
 /// This machine, with its GPU if it has one.
 const Machine& machine();
@@ -29,10 +32,11 @@ Problem problem_of(std::string_view workload, Type type, std::size_t n, decltype
 /// The problem with `array` as a user's input in that role.
 Problem with_input(Problem problem, const std::string& role, UserArray array);
 
-/// With the registry's ways for that variant.
+/// With the registry's role and implementations for that variant.
 Case case_of(const Problem& problem, Side side, const std::string& variant);
 
-std::vector<std::string> cpu_variants();
+/// Runs a CPU variant on one thread, without a check.
+void run_on_cpu(const Problem& problem, const std::string& variant, const Arguments& args);
 
 /// Every variant that the problem has on that side.
 std::vector<Case> cpu_cases(const Problem& problem, const std::vector<int>& thread_counts);

@@ -29,7 +29,7 @@ void expect_right_on_special_values(Cases cases_of) {
   using Limits = std::numeric_limits<T>;
   constexpr T inf = Limits::infinity();
   constexpr T max = Limits::max();
-  for (const Workload* workload : registry().offered_workloads()) {
+  for (const Workload* workload : complete_workloads()) {
     for (const std::size_t n : {7, 5003}) {
       for (const auto& planted : std::vector<std::vector<T>>{{Limits::quiet_NaN()},
                                                              {inf},

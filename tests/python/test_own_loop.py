@@ -72,7 +72,10 @@ def test_the_polynomial_gets_its_roofline(lanewarp, tmp_path):
     assert (
         "| CPU | degree 1024 | 256 |" in (tmp_path / "page/tables/roofline-polynomial-f32-hot.md").read_text()
     )
-    assert "f32 and f64 only" in lanewarp("--workload=polynomial", "--type=i32", status=2).stderr
+    assert (
+        "polynomial in i32: it has kernels for f32 and f64 only"
+        in lanewarp("--workload=polynomial", "--type=i32", status=2).stderr
+    )
 
 
 OWN = """\

@@ -237,7 +237,7 @@ def test_verify_and_info_name_the_same_instruction_sets(lanewarp):
         "instruction_sets"
     ]
     lines = lanewarp("verify", "--side=cpu", "--workload=add", "--size=17").stdout.splitlines()
-    assert set(lines[0].split()[1:]) == {"scalar", "auto", *sets}
+    assert set(lines[0].split()[1:]) == {"scalar", "auto", "simple", *sets}
     assert lines[1].endswith("cases right, 0 wrong (seed 1)")
     assert " ".join(sets) in lanewarp("info").stdout
 

@@ -110,7 +110,7 @@ def run_in_copy(bare_machine, tmp_path):
     for name in ("run", "environment.yml"):
         shutil.copy(ROOT / name, tmp_path / "copy")
     stand_ins = dict.fromkeys(("c++", "ninja", "pkg_config"), "true") | {
-        "meson": 'cp "$HOME/bin/program" "$2/lanewarp"',
+        "meson": 'cp "$HOME/bin/program" "$3/lanewarp"',
         "program": 'echo "program $*"',
         "python3": '[[ $1 == -c ]] || echo "python $*"',
     }

@@ -32,7 +32,7 @@ def assert_runs_just(sets, *command, sizes=()):
     *lines, verdict = run(*command, "verify", "--side=cpu", *sizes).stdout.splitlines()
     checked = {name: set(variants.split()) for name, variants in (line.split(":") for line in lines)}
     for workload in ("reduce", "cond_add", "gather", "add", "scan"):
-        assert checked[workload] == {"scalar", "auto", *sets}
+        assert checked[workload] == {"scalar", "auto", "simple", *sets}
     assert re.match(r"[1-9]\d* cases right, 0 wrong", verdict)
 
     # The probes and the flush of the cache choose instructions too.

@@ -1,16 +1,67 @@
+// out[i] = table[indices[i]] on the CPU: simple, then tuned, then the loops that are left to the compiler.
 #include "common/workloads/gather.hpp"
 
-#include "cpu/primitives/gather_vector.hpp"
-#include "cpu/threads.hpp"
 #include "cpu/workloads/gather/sliced.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 namespace {
 
 template <class T>
-void plain(const Arguments& args, const Context& context) {
-  for_slices(context, args.n, [&args](Range slice) {
-    const Gather<T> a(args);
+void gather_vectors(Gather<T> a, Range slice) {
+  using Vector = xsimd::batch<T>;
+  using Indices = xsimd::batch<xsimd::as_integer_t<T>>;  // as many lanes as the values
+  std::size_t i = slice.begin;
+  for (; i + Vector::size <= slice.end; i += Vector::size) {
+    const Indices indices = Indices::load_unaligned(a.indices + i);
+    Vector::gather(a.table, indices).store_unaligned(a.out + i);
+  }
+  for (; i < slice.end; ++i) a.out[i] = a.table[a.indices[i]];  // the tail
+}
+
+template <class T>
+void simple_gather(const Gather<T>& a, const Context& context) {
+  if (context.threads == 1) return gather_vectors(a, {0, a.n});
+#pragma omp parallel num_threads(context.threads)
+  gather_vectors(a, my_slice(a.n));
+}
+
+/// The same loop with aligned stores, which may be non-temporal.
+template <Stores Kind, class T>
+void gather_slice(Gather<T> a, Range slice) {
+  std::size_t i = slice.begin;
+  for (const std::size_t aligned = std::min(slice.end, i + until_line(a.out + i)); i < aligned; ++i)
+    a.out[i] = a.table[a.indices[i]];
+  for (; i + lanes<T> <= slice.end; i += lanes<T>)
+    store<Kind>(a.out + i, gather_vector(a.table, a.indices + i));
+  for (; i < slice.end; ++i) a.out[i] = a.table[a.indices[i]];
+  finish_stores<Kind>();
+}
+
+/// Indices that are scattered over a table far larger than the cache are first sorted by slice of the table.
+template <class T>
+void tuned_gather(const Gather<T>& a, const Context& context) {
+  if (const auto sliced = SlicedGather<T>::plan(a, context);
+      sliced && context.scratch != nullptr && sliced->is_scattered()) {
+    const Range done = sliced->run(context);
+    gather_slice<Stores::cached>(a, {0, done.begin});
+    gather_slice<Stores::cached>(a, {done.end, a.n});
+  } else if (outgrows_cache(context, a.n * (sizeof(Index) + sizeof(T)))) {
+    for_slices(context, a.n, [a](Range slice) { gather_slice<Stores::non_temporal>(a, slice); });
+  } else {
+    for_slices(context, a.n, [a](Range slice) { gather_slice<Stores::cached>(a, slice); });
+  }
+}
+
+template <class T>
+std::size_t tuned_gather_scratch(const Gather<T>& a, const Context& context) {
+  const auto sliced = SlicedGather<T>::plan(a, context);
+  return sliced ? sliced->scratch_bytes(context.threads) : 0;
+}
+
+template <class T>
+void plain_gather(const Gather<T>& shared, const Context& context) {
+  for_slices(context, shared.n, [&shared](Range slice) {
+    const Gather<T> a = shared;
 #pragma omp simd if (vectorised)
     for (std::size_t i = slice.begin; i < slice.end; ++i) a.out[i] = a.table[a.indices[i]];
   });
@@ -27,53 +78,24 @@ template <class T>
 }
 
 template <class T>
-void plain_for_intel(const Arguments& args, const Context& context) {
-  for_slices(context, args.n,
-             [a = Gather<T>(args)](Range slice) { plain_slice_for_intel(a.table, a.indices, a.out, slice); });
+void plain_gather_for_intel(const Gather<T>& a, const Context& context) {
+  for_slices(context, a.n, [a](Range slice) { plain_slice_for_intel(a.table, a.indices, a.out, slice); });
 }
 #endif
-
-template <Stores Kind, class T>
-void gather_slice(Gather<T> a, Range slice) {
-  std::size_t i = slice.begin;
-  for (const std::size_t aligned = std::min(slice.end, i + until_line(a.out + i)); i < aligned; ++i)
-    a.out[i] = a.table[a.indices[i]];
-  for (; i + lanes<T> <= slice.end; i += lanes<T>)
-    store<Kind>(a.out + i, gather_vector(a.table, a.indices + i));
-  for (; i < slice.end; ++i) a.out[i] = a.table[a.indices[i]];
-  finish_stores<Kind>();
-}
-
-template <class T>
-void tuned(const Arguments& args, const Context& context) {
-  const Gather<T> a(args);
-  if (const auto sliced = SlicedGather<T>::plan(args, context);
-      sliced && context.scratch != nullptr && sliced->is_scattered()) {
-    const Range done = sliced->run(context);
-    gather_slice<Stores::cached>(a, {0, done.begin});
-    gather_slice<Stores::cached>(a, {done.end, args.n});
-  } else if (outgrows_cache(context, args.n * (sizeof(Index) + sizeof(T)))) {
-    for_slices(context, args.n, [a](Range slice) { gather_slice<Stores::streaming>(a, slice); });
-  } else {
-    for_slices(context, args.n, [a](Range slice) { gather_slice<Stores::cached>(a, slice); });
-  }
-}
-
-template <class T>
-std::size_t tuned_scratch(const Arguments& args, const Context& context) {
-  const auto sliced = SlicedGather<T>::plan(args, context);
-  return sliced ? sliced->scratch_bytes(context.threads) : 0;
-}
 
 }  // namespace
 
 void offer_gather(Kernels& kernels) {
-  offer(kernels, {"gather", vectorised ? "auto" : "scalar", LANEWARP_EACH_TYPE(plain)});
+  offer(kernels, {"gather", plain_name, LANEWARP_EACH_TYPE(plain_gather)});
 #if XSIMD_WITH_AVX2
-  offer(kernels, {"gather", "auto", LANEWARP_EACH_TYPE(plain_for_intel), "gather instructions"});
+  offer(kernels, {"gather", "auto", LANEWARP_EACH_TYPE(plain_gather_for_intel), "gather instructions"});
 #endif
-  if constexpr (vectorised)
-    offer(kernels, {"gather", isa_name, LANEWARP_EACH_TYPE(tuned), {}, LANEWARP_EACH_TYPE(tuned_scratch)});
+  if constexpr (vectorised) {
+    offer(kernels, {"gather", "simple", LANEWARP_EACH_TYPE(simple_gather)});
+    offer(
+        kernels,
+        {"gather", isa_name, LANEWARP_EACH_TYPE(tuned_gather), {}, LANEWARP_EACH_TYPE(tuned_gather_scratch)});
+  }
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -1,10 +1,10 @@
 // A gather for indices that are scattered over a table far larger than the caches.
 //
-// Gathered directly, each element drags a whole line out of memory, and the memory's bandwidth is soon spent.
-// Instead, in three passes that only stream:
-//   sort   each tile's indices by the slice of the table that they fall in, remembering where each went;
-//   serve  slice by slice, replacing every tile's indices into that slice by values, while it is in cache;
-//   undo   each tile's sort.
+// Gathered directly, each element costs a whole cache line from DRAM. Instead the table is cache-blocked, in
+// three passes that only stream:
+//   sort     each tile's indices by the slice of the table that they fall in, remembering each one's rank;
+//   look up  slice by slice, replacing every tile's indices into that slice by values, while it is in L2;
+//   unsort   each tile.
 // The sorted tiles live in the output array, so scratch is little more than two bytes an element.
 #pragma once
 
@@ -17,7 +17,6 @@
 #include <utility>
 
 #include "common/workloads/gather.hpp"
-#include "cpu/primitives/gather_vector.hpp"
 #include "cpu/threads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
@@ -26,14 +25,13 @@ template <class T>
 class SlicedGather {
  public:
   /// Empty where the sizes say that sorting cannot pay. Whether it does depends on the indices too.
-  static std::optional<SlicedGather> plan(const Arguments& args, const Context& context) {
-    const std::size_t table_bytes = args.whole * sizeof(T);
+  static std::optional<SlicedGather> plan(const Gather<T>& a, const Context& context) {
+    const std::size_t table_bytes = a.table_size * sizeof(T);
     const bool far = 2 * table_bytes >= least_table_half_caches * context.last_cache_bytes;
-    const bool reused = table_bytes <= most_table_bytes_per_index * args.n;
-    if (sizeof(T) > sizeof(Index) || !far || !reused || args.n < 2 * tile * context.threads)
-      return std::nullopt;
+    const bool reused = table_bytes <= most_table_bytes_per_index * a.n;
+    if (sizeof(T) > sizeof(Index) || !far || !reused || a.n < 2 * tile * context.threads) return std::nullopt;
     const std::size_t fitting = std::bit_floor(context.core_cache_bytes / 2 / sizeof(T));
-    return SlicedGather(args, std::max(fitting, std::bit_ceil(ceil_div(args.whole, max_slices))));
+    return SlicedGather(a, std::max(fitting, std::bit_ceil(ceil_div(a.table_size, max_slices))));
   }
 
   std::size_t scratch_bytes(int threads) const {
@@ -47,21 +45,21 @@ class SlicedGather {
     constexpr std::size_t run = 256;
     constexpr std::size_t samples = 4 * run;
     std::array<Index, 4 * samples> recent{};
-    std::size_t leaps = 0;
+    std::size_t jumps = 0;
     std::size_t repeats = 0;
     for (std::size_t k = 0; k < samples; ++k) {
       const Index* at = a_.indices + (k / run * (tiles_ * tile / 4)) + (k % run) + 1;
       const Index line = *at / static_cast<Index>(per_line<T>);
-      leaps += (std::abs(at[0] - at[-1]) >> shift_) != 0 ? 1 : 0;
+      jumps += (std::abs(at[0] - at[-1]) >> shift_) != 0 ? 1 : 0;
       repeats += std::exchange(recent[static_cast<std::size_t>(line) % recent.size()], line) == line ? 1 : 0;
     }
-    return leaps > samples / 2 && repeats < samples / 16;
+    return jumps > samples / 2 && repeats < samples / 16;
   }
 
   /// Gathers the whole tiles and returns their range.
   Range run(const Context& context) const {
     auto* scratch = static_cast<std::byte*>(context.scratch);
-    auto* places = reinterpret_cast<Place*>(scratch);
+    auto* ranks = reinterpret_cast<Rank*>(scratch);
     auto* starts = reinterpret_cast<Start*>(scratch + starts_offset());
     auto* workspaces = reinterpret_cast<Workspace*>(scratch + scratch_bytes(0));
     const std::size_t begin = until_line(a_.out);
@@ -72,17 +70,17 @@ class SlicedGather {
       });
     };
     for_each(tiles_, [&](std::size_t t, Workspace& mine) {
-      sort(begin + (t * tile), places + (t * tile), starts + t, mine);
+      sort(begin + (t * tile), ranks + (t * tile), starts + t, mine);
     });
-    for_each(slices_, [&](std::size_t s, Workspace&) { serve(a_.out + begin, starts + (s * tiles_)); });
+    for_each(slices_, [&](std::size_t s, Workspace&) { look_up(a_.out + begin, starts + (s * tiles_)); });
     for_each(tiles_, [&](std::size_t t, Workspace& mine) {
-      undo(a_.out + begin + (t * tile), places + (t * tile), mine);
+      unsort(a_.out + begin + (t * tile), ranks + (t * tile), mine);
     });
     return {begin, begin + (tiles_ * tile)};
   }
 
  private:
-  using Place = std::uint16_t;  ///< in a tile
+  using Rank = std::uint16_t;   ///< an index's position in its sorted tile
   using Start = std::uint32_t;  ///< [slice][tile]: where that slice's run starts in that sorted tile
   using Slot = xsimd::as_unsigned_integer_t<T>;  ///< an element of the output while it holds an index
 
@@ -100,30 +98,30 @@ class SlicedGather {
   /// Sorting gains by using each fetched line several times, so there must be that many indices for each.
   static constexpr std::size_t most_table_bytes_per_index = 16;
 
-  /// Runs lie a tile apart, where no hardware prefetcher follows; this many are sent for ahead.
+  /// Runs lie a tile apart, where no hardware prefetcher follows; this many are prefetched.
   static constexpr std::size_t runs_ahead = 4;
 
   struct alignas(line_bytes) Workspace {
     std::array<T, tile> sorted;
-    std::array<Place, tile> places;
+    std::array<Rank, tile> ranks;
   };
 
-  SlicedGather(const Arguments& args, std::size_t slice)
-      : a_(args),
+  SlicedGather(const Gather<T>& a, std::size_t slice)
+      : a_(a),
         shift_(std::countr_zero(slice)),
-        slices_(ceil_div(args.whole, slice)),
-        tiles_((args.n - std::min(args.n, per_line<T>)) / tile) {}
+        slices_(ceil_div(a.table_size, slice)),
+        tiles_((a.n - std::min(a.n, per_line<T>)) / tile) {}
 
-  std::size_t starts_offset() const { return tiles_ * tile * sizeof(Place); }
+  std::size_t starts_offset() const { return tiles_ * tile * sizeof(Rank); }
 
   template <class U>
-  static void stream_out(U* to, const std::array<U, tile>& from) {
-    for (std::size_t i = 0; i < tile; i += lanes<U>) store<Stores::streaming>(to + i, load(&from[i]));
+  static void store_non_temporal(U* to, const std::array<U, tile>& from) {
+    for (std::size_t i = 0; i < tile; i += lanes<U>) store<Stores::non_temporal>(to + i, load(&from[i]));
   }
 
   /// Calls `use(i, table[index(i)])` for each i in [begin, end), with the loads in vectors.
   template <class U, class IndexOf, class Use>
-  static void look_up(const U* table, std::size_t begin, std::size_t end, IndexOf index, Use use) {
+  static void gather_each(const U* table, std::size_t begin, std::size_t end, IndexOf index, Use use) {
     for (std::size_t i = begin; i < end; i += lanes<U>) {
       std::array<Index, lanes<U>> indices;
       std::array<U, lanes<U>> values;
@@ -134,7 +132,7 @@ class SlicedGather {
   }
 
   /// A counting sort, in the core's cache.
-  void sort(std::size_t begin, Place* places, Start* starts, Workspace& mine) const {
+  void sort(std::size_t begin, Rank* ranks, Start* starts, Workspace& mine) const {
     const Index* indices = a_.indices + begin;
     const int shift = shift_;
     std::array<Start, max_slices + 1> cursors{};
@@ -142,35 +140,35 @@ class SlicedGather {
       std::array<Index, lanes<Index>> slices;
       (load(indices + i) >> shift).store_unaligned(slices.data());
       for (std::size_t k = 0; k < lanes<Index>; ++k)
-        mine.places[i + k] = static_cast<Place>(cursors[slices[k]]++);
+        mine.ranks[i + k] = static_cast<Rank>(cursors[slices[k]]++);
     }
     Start start = 0;
     for (std::size_t s = 0; s <= slices_; ++s) {
       starts[s * tiles_] = start;
       start += std::exchange(cursors[s], start);
     }
-    look_up(
+    gather_each(
         cursors.data(), 0, tile, [&](std::size_t i) { return indices[i] >> shift; },
-        [&](std::size_t i, Start first) { mine.places[i] += static_cast<Place>(first); });
+        [&](std::size_t i, Start first) { mine.ranks[i] += static_cast<Rank>(first); });
 
-    // Stores wait for their lines one at a time, so these are sent for ahead; so is the next tile.
+    // Stores commit in order, each after its miss, so their lines are prefetched; so is the next tile.
     for (std::size_t i = 0; i < tile; i += per_line<Index>) {
       prefetch(indices + tile + i);
-      const Place* ahead = &mine.places[(i + (2 * per_line<Index>)) % tile];
+      const Rank* ahead = &mine.ranks[(i + (2 * per_line<Index>)) % tile];
       for (std::size_t k = 0; k < per_line<Index>; ++k) {
         __builtin_prefetch(&mine.sorted[ahead[k]], 1);
-        mine.sorted[mine.places[i + k]] = std::bit_cast<T>(static_cast<Slot>(indices[i + k]));
+        mine.sorted[mine.ranks[i + k]] = std::bit_cast<T>(static_cast<Slot>(indices[i + k]));
       }
     }
-    stream_out(a_.out + begin, mine.sorted);
-    stream_out(places, mine.places);
-    finish_stores<Stores::streaming>();
+    store_non_temporal(a_.out + begin, mine.sorted);
+    store_non_temporal(ranks, mine.ranks);
+    finish_stores<Stores::non_temporal>();
   }
 
   /// Into L2.
   static void prefetch(const void* line) { __builtin_prefetch(line, 0, 2); }
 
-  void serve(T* slots, const Start* starts) const {
+  void look_up(T* slots, const Start* starts) const {
     const T* table = a_.table;
     const Start* ends = starts + tiles_;
     for (std::size_t t = 0; t < tiles_; ++t) {
@@ -182,18 +180,18 @@ class SlicedGather {
       const std::size_t count = ends[t] - starts[t];
       const std::size_t whole = count / lanes<T> * lanes<T>;
       const auto index = [=](std::size_t i) { return static_cast<Index>(std::bit_cast<Slot>(run[i])); };
-      look_up(table, 0, whole, index, [=](std::size_t i, T value) { run[i] = value; });
+      gather_each(table, 0, whole, index, [=](std::size_t i, T value) { run[i] = value; });
       for (std::size_t i = whole; i < count; ++i) run[i] = table[index(i)];
     }
   }
 
-  static void undo(T* out, const Place* places, Workspace& mine) {
+  static void unsort(T* out, const Rank* ranks, Workspace& mine) {
     std::memcpy(mine.sorted.data(), out, sizeof(mine.sorted));
     for (std::size_t line = 0; line < tile; line += per_line<T>) {
       prefetch(out + tile + line);
-      prefetch(places + tile + line);
-      look_up(
-          mine.sorted.data(), line, line + per_line<T>, [=](std::size_t i) { return places[i]; },
+      prefetch(ranks + tile + line);
+      gather_each(
+          mine.sorted.data(), line, line + per_line<T>, [=](std::size_t i) { return ranks[i]; },
           [=](std::size_t i, T value) { out[i] = value; });
     }
   }

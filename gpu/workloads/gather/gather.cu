@@ -1,9 +1,9 @@
+// out[i] = table[indices[i]] on the GPU: from the textbook kernel to the tuned one, and then the vendor's.
 #include <thrust/gather.h>
 
 #include "common/workloads/gather.hpp"
 #include "gpu/primitives/map.cuh"
 #include "gpu/primitives/vendor.cuh"
-#include "gpu/workloads/gather/direct.cuh"
 #include "gpu/workloads/gather/sliced.cuh"
 
 namespace lanewarp::gpu {
@@ -22,8 +22,8 @@ __global__ void gather_each(Range range, Gather<T> a) {
 }
 
 template <class T>
-void naive(const Arguments& args, const Launch& on) {
-  launch(gather_each<T>, thread_per_element(on), on.range, Gather<T>(args));
+void naive(const Gather<T>& a, const Launch& on) {
+  launch(gather_each<T>, thread_per_element(on), on.range, a);
 }
 
 /// Each block copies the whole table into shared memory once, and then strides over the indices.
@@ -49,22 +49,56 @@ __global__ void gather_staged(Range range, Gather<T> a) {
 }
 
 template <class T>
-void shared(const Arguments& args, const Launch& on) {
-  const Gather<T> a(args);
-  const std::size_t table_bytes = args.whole * sizeof(T);
+void shared(const Gather<T>& a, const Launch& on) {
+  const std::size_t table_bytes = a.table_size * sizeof(T);
   if (table_bytes > on.device.max_shared_bytes) {
     return launch(gather_staged<T>, thread_per_element(on, sizeof(Index)), on.range, a);
   }
   // The largest blocks, so that the fewest copies of the table are made.
   const Geometry wanted{.block = on.wanted.block != 0 ? on.wanted.block : on.device.max_block};
   launch(gather_from_shared<T>, {fill_device(on.range.size(), on.device, wanted), on.stream, table_bytes},
-         on.range, a, static_cast<unsigned>(args.whole));
+         on.range, a, static_cast<unsigned>(a.table_size));
 }
 
 template <class T>
-void strided(const Arguments& args, const Launch& on) {
-  const Gather<T> a(args);
+void strided(const Gather<T>& a, const Launch& on) {
   map_at_any_geometry(on, LookUp<T>{a.table}, a.out, a.indices);
+}
+
+/// With `EvictFirst`, the indices and the output get that cache hint, which keeps more of the table in L2.
+template <int Loads, bool EvictFirst>
+struct DirectTuning {
+  static constexpr unsigned threads = 256;
+  static constexpr int loads = Loads;
+  static constexpr unsigned tile = threads * Loads;
+  static constexpr bool evict_first = EvictFirst;
+};
+
+/// Each thread has several loads in flight, and each access of a warp takes 32 neighbouring indices. With
+/// vectorised loads a lane would hold several neighbours itself, and a stride of 16 would take twice the
+/// requests.
+template <class Tuning, class T>
+__device__ void gather_tile(Range range, std::size_t tile, Gather<T> a) {
+  Index indices[Tuning::loads];  // NOLINT(*-avoid-c-arrays)
+  T values[Tuning::loads];       // NOLINT(*-avoid-c-arrays)
+  const auto each = [&](auto step) {
+    for (int k = 0; k < Tuning::loads; ++k) {
+      const std::size_t i =
+          range.begin + (tile * Tuning::tile) + threadIdx.x + (std::size_t{Tuning::threads} * k);
+      if (i < range.end) step(k, i);
+    }
+  };
+  each(
+      [&](int k, std::size_t i) { indices[k] = Tuning::evict_first ? __ldcs(a.indices + i) : a.indices[i]; });
+  each([&](int k, std::size_t /*i*/) { values[k] = __ldg(a.table + indices[k]); });
+  each([&](int k, std::size_t i) {
+    Tuning::evict_first ? __stcs(a.out + i, values[k]) : __stwb(a.out + i, values[k]);
+  });
+}
+
+template <class Tuning, class T>
+__global__ void __launch_bounds__(Tuning::threads) gather_tiles(Range range, Gather<T> a) {
+  gather_tile<Tuning>(range, blockIdx.x, a);
 }
 
 // On an H200 six loads a thread were best over all patterns, once there is work for every SM.
@@ -74,14 +108,18 @@ using Streamed = DirectTuning<6, true>;
 
 template <class T>
 void directly(const Launch& on, Range range, Gather<T> a) {
+  const auto launch_in = [&]<class Tuning>(Tuning) {
+    launch(gather_tiles<Tuning, T>,
+           {cover(range.size(), on.device, {.block = Tuning::threads}, Tuning::loads), on.stream}, range, a);
+  };
   if (range.size() == 0) return;
   switch (direct_gather_for(range.size(), sizeof(T), on.device)) {
     case DirectGather::spread:
-      return gather_directly<Spread>(on, range, a);
+      return launch_in(Spread{});
     case DirectGather::cached:
-      return gather_directly<Cached>(on, range, a);
+      return launch_in(Cached{});
     case DirectGather::streamed:
-      return gather_directly<Streamed>(on, range, a);
+      return launch_in(Streamed{});
   }
 }
 
@@ -96,30 +134,29 @@ __global__ void __launch_bounds__(Streamed::threads)
 // Of some forty settings on an H200. Slices in shared memory want the largest tile that can be unsorted
 // there, for the longest runs.
 template <class T>
-using FromShared = SlicedTuning<Served::from_shared, 1024, 224 / sizeof(T), 1, 5>;
-using FromL2 = SlicedTuning<Served::from_l2, 512, 16, 2, 3>;
+using InShared = SlicedTuning<SliceIn::shared, 1024, 224 / sizeof(T), 1, 5>;
+using InL2 = SlicedTuning<SliceIn::l2, 512, 16, 2, 3>;
 
 /// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
-/// ranges of a call take the first way that suits the whole, for which the scratch is sized.
+/// ranges of a call take the first strategy that suits the whole, for which the scratch is sized.
 template <class T, class Use>
-bool with_slices(std::size_t count, const Arguments& args, const Device& device, Use use) {
+bool with_slices(std::size_t count, const Gather<T>& a, const Device& device, Use use) {
   const auto tries = [&]<class Tuning>(Tuning tuning) {
-    const std::optional<SlicedPlan> plan = plan_slices<Tuning, T>(count, args.whole, device);
+    const std::optional<SlicedPlan> plan = plan_slices<Tuning, T>(count, a.table_size, device);
     if (plan) use(tuning, *plan);
     return plan.has_value();
   };
-  return plan_slices<FromShared<T>, T>(args.n, args.whole, device) ? tries(FromShared<T>{}) : tries(FromL2{});
+  return plan_slices<InShared<T>, T>(a.n, a.table_size, device) ? tries(InShared<T>{}) : tries(InL2{});
 }
 
 /// The host must not wait to see the indices. So where the sizes allow either strategy, both are queued
-/// behind a small kernel that judges a sample, and the one that is not chosen returns at once.
+/// behind a small kernel that samples them, and the one that is not chosen returns at once.
 template <class T>
-void tuned(const Arguments& args, const Launch& on) {
-  const Gather<T> a(args);
+void tuned(const Gather<T>& a, const Launch& on) {
   const auto queue_both = [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
-    const SlicedJob job = sliced_job<Tuning>(on, args.whole, plan);
+    const SlicedJob job = sliced_job<Tuning>(on, a.table_size, plan);
     const Range tiled{job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
-    launch(judge_indices<T>, {{1, sample_threads}, on.stream}, job, tiled.size(),
+    launch(sample_indices<T>, {{1, sample_threads}, on.stream}, job, tiled.size(),
            region_shift(sizeof(T), on.device), a);
     launch(
         gather_unless_scattered<T>,
@@ -129,28 +166,26 @@ void tuned(const Arguments& args, const Launch& on) {
     directly(on, {on.range.begin, tiled.begin}, a);
     directly(on, {tiled.end, on.range.end}, a);
   };
-  if (!with_slices<T>(on.range.size(), args, on.device, queue_both)) directly(on, on.range, a);
+  if (!with_slices<T>(on.range.size(), a, on.device, queue_both)) directly(on, on.range, a);
 }
 
 template <class T>
-std::size_t tuned_scratch(const Arguments& args, const Device& device) {
+std::size_t tuned_scratch(const Gather<T>& a, const Device& device) {
   std::size_t bytes = 0;
-  with_slices<T>(args.n, args, device, [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
-    bytes = sliced_scratch_bytes<Tuning>(args.n, plan);
+  with_slices<T>(a.n, a, device, [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
+    bytes = sliced_scratch_bytes<Tuning>(a.n, plan);
   });
   return bytes;
 }
 
 template <class T>
-void with_thrust(const Arguments& args, const Launch& on) {
-  const Gather<T> a(args);
+void with_thrust(const Gather<T>& a, const Launch& on) {
   const auto [begin, end] = on.range;
   thrust::gather(thrust_on(on), a.indices + begin, a.indices + end, a.table, a.out + begin);
 }
 
 template <class T>
-void with_cub(const Arguments& args, const Launch& on) {
-  const Gather<T> a(args);
+void with_cub(const Gather<T>& a, const Launch& on) {
   cub_transform(on, LookUp<T>{a.table}, a.out, a.indices);
 }
 
@@ -165,11 +200,11 @@ void offer_gather(Catalog& catalog) {
   catalog.offer({.workload = "gather",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_thrust),
-                 .way = "thrust::gather"});
+                 .implementation = "thrust::gather"});
   catalog.offer({.workload = "gather",
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_cub),
-                 .way = "cub::DeviceTransform"});
+                 .implementation = "cub::DeviceTransform"});
 }
 
 }  // namespace lanewarp::gpu

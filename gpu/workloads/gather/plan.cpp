@@ -35,7 +35,7 @@ Slicing::Slicing(std::size_t table_size, std::size_t slice_size)
       reciprocal_(ceil_div(std::size_t{1} << (32 + shift_), slice_size)) {}
 
 std::optional<SlicedPlan> plan_shared_slices(GatherSizes sizes, std::size_t tile, const Device& device) {
-  // Shared memory and L1 are one store, and the loads in flight need some of it.
+  // Shared memory and L1 share one array, and the loads in flight need some of it.
   constexpr std::size_t left_to_l1 = std::size_t{32} << 10U;
   // A run costs a request or two to L2 however short it is.
   constexpr std::size_t least_mean_run = 7;
@@ -44,13 +44,13 @@ std::optional<SlicedPlan> plan_shared_slices(GatherSizes sizes, std::size_t tile
   if (!can_sorting_pay(sizes, tile, device)) return std::nullopt;
   const std::size_t fitting =
       std::min((device.max_shared_bytes - left_to_l1) / sizes.element_bytes / per_line * per_line,
-               std::size_t{1} << 16U);  // a place in a slice has 16 bits
+               std::size_t{1} << 16U);  // an offset in a slice has 16 bits
   const std::size_t slices = round_up(ceil_div(sizes.table_size, fitting), device.sm_count);
   if (slices * least_mean_run > tile) return std::nullopt;
   // Scratch is at most the inputs' size: as much as the indices, and for the runs' starts well under the
   // table's.
   if (sizes.count / tile * slices * 4 > sizes.table_size * sizes.element_bytes) return std::nullopt;
-  // One SM serves a whole slice, so no slice may take much more than an SM's share of the indices.
+  // One SM looks up a whole slice, so no slice may take much more than an SM's share of the indices.
   return SlicedPlan{{sizes.table_size, round_up(ceil_div(sizes.table_size, slices), per_line)},
                     static_cast<unsigned>(std::max(tile / device.sm_count, 2 * tile / slices))};
 }

@@ -1,4 +1,4 @@
-// Which way the tuned gather takes at which sizes. Plain host code, tested without a GPU.
+// Which strategy the tuned gather takes at which sizes. Plain host code, tested without a GPU.
 #pragma once
 
 #include <cstddef>
@@ -53,7 +53,7 @@ struct GatherSizes {
 std::optional<SlicedPlan> plan_shared_slices(GatherSizes sizes, std::size_t tile, const Device& device);
 std::optional<SlicedPlan> plan_l2_slices(GatherSizes sizes, std::size_t tile, const Device& device);
 
-/// The judge of the indices counts its samples in regions of 2^this elements.
+/// `sample_indices` counts its samples in regions of 2^this elements.
 unsigned region_shift(std::size_t element_bytes, const Device& device);
 
 }  // namespace lanewarp::gpu

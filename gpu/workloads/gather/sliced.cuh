@@ -1,16 +1,16 @@
 // A gather for indices that are scattered over a table far larger than the L2 cache.
 //
-// Gathered directly, each element costs a trip to a new row of device memory. Instead, in three passes:
-//   sort    each tile's indices by the slice of the table that they fall in, remembering where each went;
-//   serve   slice by slice, giving every tile's indices into that slice their values, in the output array;
-//   unsort  each tile.
+// Gathered directly, each element costs a sector from a new DRAM page. Instead the table is cache-blocked, in
+// three passes:
+//   sort     each tile's indices by the slice of the table that they fall in, remembering each one's rank;
+//   look up  slice by slice, giving every tile's indices into that slice their values, in the output array;
+//   unsort   each tile.
 // A slice in shared memory answers fastest. But it is small, and on a table of too many such slices a tile
 // has only an index or two in each. Then the slices are larger and stay in L2.
 #pragma once
 
 #include <algorithm>
 
-#include "gpu/workloads/gather/serve.cuh"
 #include "gpu/workloads/gather/sort.cuh"
 
 namespace lanewarp::gpu {
@@ -21,21 +21,20 @@ inline constexpr unsigned sample_threads = 1024;
 /// gather: because they share lines, or because they crowd into a small part of the table.
 template <class T>
 __global__ void __launch_bounds__(sample_threads)
-    judge_indices(SlicedJob job, std::size_t count, unsigned region_shift, Gather<T> a) {
+    sample_indices(SlicedJob job, std::size_t count, unsigned region_shift, Gather<T> a) {
   constexpr unsigned run = sample_threads / 4;
   constexpr unsigned buckets = 4 * sample_threads;
   // One run has so many in most of its regions while it spans less than about the L2 cache.
   constexpr unsigned crowd = 3;
-  __shared__ Index recent[buckets];       // NOLINT(*-avoid-c-arrays)
-  __shared__ unsigned visitors[buckets];  // NOLINT(*-avoid-c-arrays)
+  __shared__ Index recent[buckets];   // NOLINT(*-avoid-c-arrays)
+  __shared__ unsigned hits[buckets];  // NOLINT(*-avoid-c-arrays)
   for (unsigned k = threadIdx.x; k < buckets; k += sample_threads) {
     recent[k] = -1;
-    visitors[k] = 0;
+    hits[k] = 0;
   }
   const Index index = a.indices[job.begin + (threadIdx.x / run * (count / 4)) + (threadIdx.x % run)];
   const Index line = index / static_cast<Index>(128 / sizeof(T));
-  unsigned* region =
-      visitors + (threadIdx.x / run * (buckets / 4)) + ((index >> region_shift) % (buckets / 4));
+  unsigned* region = hits + (threadIdx.x / run * (buckets / 4)) + ((index >> region_shift) % (buckets / 4));
   __syncthreads();
 
   atomicAdd(region, 1);
@@ -44,9 +43,121 @@ __global__ void __launch_bounds__(sample_threads)
   if (threadIdx.x == 0) *job.state = {0, repeats < sample_threads / 16 && crowded < 2 * sample_threads / 5};
 }
 
+inline constexpr unsigned lookup_threads = 1024;
+
+/// Looks up 32 runs, of which each lane names one by its first element and its length. They are short and
+/// uneven, so the warp balances the load: it scans the lengths, and each lane finds its element's run by
+/// binary search.
+template <int Loads, class T>
+__device__ void look_up_runs(unsigned first, unsigned length, const Rank* entries, const T* slice, T* out) {
+  const unsigned end = warp_scan(length);
+  const unsigned total = __shfl_sync(all_lanes, end, warp_size - 1);
+  const unsigned to_element = first - (end - length);
+
+  for (unsigned done = 0; done < total; done += Loads * warp_size) {
+    unsigned element[Loads];  // NOLINT(*-avoid-c-arrays)
+    unsigned entry[Loads];    // NOLINT(*-avoid-c-arrays)
+    const auto mine = [&](int k) { return done + (k * warp_size) + lane_index(); };
+#pragma unroll
+    for (int k = 0; k < Loads; ++k) {
+      unsigned run = 0;
+      for (unsigned step = warp_size / 2; step > 0; step /= 2)
+        run += __shfl_sync(all_lanes, end, static_cast<int>(run + step - 1)) <= mine(k) ? step : 0;
+      element[k] = __shfl_sync(all_lanes, to_element, static_cast<int>(run)) + mine(k);
+      if (mine(k) < total) entry[k] = __ldcg(entries + element[k]);
+    }
+#pragma unroll
+    for (int k = 0; k < Loads; ++k) {
+      if (mine(k) < total) out[element[k]] = slice[entry[k]];
+    }
+  }
+}
+
+/// A block copies a slice into its shared memory and goes through every tile's run into it. Blocks that run
+/// together have neighbouring slices, so their runs share lines, which meet in L2.
+template <class Tuning, class T>
+__global__ void __launch_bounds__(lookup_threads) look_up_in_shared(SlicedJob job, Gather<T> a) {
+  if (job.state->scattered == 0) return;
+  __shared__ unsigned taken;
+  T* values = dynamic_shared<T>();
+  // Each round has a tile for each thread. They go round-robin to the warps, a cache line of starts at a
+  // time, so that all warps have work in a last round that is not full.
+  constexpr unsigned per_line = 128 / (SlicedJob::starts_together * sizeof(Rank));
+  const unsigned my_tile =
+      (((lane_index() / per_line * (lookup_threads / warp_size)) + warp_index()) * per_line) +
+      (lane_index() % per_line);
+
+  while (true) {
+    if (threadIdx.x == 0) taken = atomicAdd(&job.state->work_counter, 1);
+    __syncthreads();
+    const unsigned slice = taken;
+    if (slice >= job.slicing.slices()) return;
+
+    const std::size_t begin = std::size_t{slice} * job.slicing.size();
+    const auto size = static_cast<unsigned>(min(std::size_t{job.slicing.size()}, job.table_size - begin));
+    const unsigned aligned = size / per_vector<T> * per_vector<T>;
+    for (unsigned i = threadIdx.x * per_vector<T>; i < aligned; i += lookup_threads * per_vector<T>)
+      start_copy(values + i, a.table + begin + i);
+    if (aligned + threadIdx.x < size) values[aligned + threadIdx.x] = a.table[begin + aligned + threadIdx.x];
+
+    const auto run_in = [&](unsigned tile) {
+      return tile < job.tiles ? make_uint2(job.start(slice, tile), job.start(slice + 1, tile)) : uint2{};
+    };
+    uint2 next = run_in(my_tile);
+    await_copies();
+    __syncthreads();
+
+    for (unsigned round = 0; round < job.tiles; round += lookup_threads) {
+      const uint2 run = next;
+      next = run_in(round + lookup_threads + my_tile);
+      const std::size_t first = std::size_t{round} * Tuning::tile;
+      look_up_runs<Tuning::loads>((my_tile * Tuning::tile) + run.x, run.y - run.x, job.entries + first,
+                                  values, a.out + job.begin + first);
+    }
+  }
+}
+
+/// Persistent blocks take batches from an atomic counter, in the order of the slices, so that all work on the
+/// same slice or two. A batch is one slice's runs in neighbouring tiles, one for each warp.
+template <class Tuning, class T>
+__global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, Gather<T> a) {
+  if (job.state->scattered == 0) return;
+  constexpr unsigned warps = lookup_threads / warp_size;
+  const auto batches = static_cast<unsigned>(ceil_div(job.tiles, warps));
+  const auto* table = reinterpret_cast<const Slot<T>*>(a.table);
+  __shared__ unsigned taken[2];  // NOLINT(*-avoid-c-arrays): this batch and the next
+  if (threadIdx.x == 0) taken[0] = atomicAdd(&job.state->work_counter, 1);
+
+  for (unsigned parity = 0;; parity ^= 1U) {
+    __syncthreads();
+    const unsigned slice = taken[parity] / batches;
+    const unsigned tile = (taken[parity] % batches * warps) + warp_index();
+    if (slice >= job.slicing.slices()) return;
+    unsigned next = 0;
+    if (threadIdx.x == 0) next = atomicAdd(&job.state->work_counter, 1);
+
+    if (tile < job.tiles) {
+      const unsigned end = job.start(slice + 1, tile);
+      auto* slots = reinterpret_cast<Slot<T>*>(a.out) + job.begin + (std::size_t{tile} * Tuning::tile);
+      for (unsigned i = job.start(slice, tile) + lane_index(); i < end; i += Tuning::loads * warp_size) {
+        Slot<T> held[Tuning::loads];  // NOLINT(*-avoid-c-arrays)
+        const auto each = [&](auto step) {
+          for (int k = 0; k < Tuning::loads; ++k) {
+            if (i + (k * warp_size) < end) step(held[k], slots + i + (k * warp_size));
+          }
+        };
+        each([&](Slot<T>& index, Slot<T>* slot) { index = __ldcg(slot); });
+        each([&](Slot<T>& index, Slot<T>* /*slot*/) { index = __ldg(table + index); });
+        each([&](Slot<T>& value, Slot<T>* slot) { __stcs(slot, value); });
+      }
+    }
+    if (threadIdx.x == 0) taken[parity ^ 1U] = next;
+  }
+}
+
 template <class Tuning, class T>
 std::optional<SlicedPlan> plan_slices(std::size_t count, std::size_t table_size, const Device& device) {
-  const auto plan = Tuning::from_shared ? plan_shared_slices : plan_l2_slices;
+  const auto plan = Tuning::in_shared ? plan_shared_slices : plan_l2_slices;
   return plan({count, table_size, sizeof(T)}, Tuning::tile, device);
 }
 
@@ -55,8 +166,8 @@ inline constexpr std::size_t sliced_state_bytes = 256;
 template <class Tuning>
 std::size_t sliced_scratch_bytes(std::size_t count, const SlicedPlan& plan) {
   const std::size_t per_tile =
-      ((Tuning::from_shared ? 2 : 1) * Tuning::tile) + plan.slicing.slices() + SlicedJob::starts_together;
-  return sliced_state_bytes + (count / Tuning::tile * per_tile * sizeof(Place));
+      ((Tuning::in_shared ? 2 : 1) * Tuning::tile) + plan.slicing.slices() + SlicedJob::starts_together;
+  return sliced_state_bytes + (count / Tuning::tile * per_tile * sizeof(Rank));
 }
 
 /// The job for the whole tiles of the range; the caller gathers the rest directly.
@@ -64,17 +175,17 @@ template <class Tuning>
 SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan& plan) {
   const std::size_t begin = round_up(on.range.begin, Tuning::tile);
   const std::size_t tiles = (on.range.end - begin) / Tuning::tile;
-  auto* places = reinterpret_cast<Place*>(static_cast<std::byte*>(on.scratch) + sliced_state_bytes);
-  Place* entries = places + (tiles * Tuning::tile);
+  auto* ranks = reinterpret_cast<Rank*>(static_cast<std::byte*>(on.scratch) + sliced_state_bytes);
+  Rank* entries = ranks + (tiles * Tuning::tile);
   return {.begin = begin,
           .tiles = static_cast<unsigned>(tiles),
           .table_size = table_size,
           .slicing = plan.slicing,
           .longest_run = plan.longest_run,
           .state = static_cast<SlicedState*>(on.scratch),
-          .places = places,
+          .ranks = ranks,
           .entries = entries,
-          .starts = entries + (Tuning::from_shared ? tiles * Tuning::tile : 0)};
+          .starts = entries + (Tuning::in_shared ? tiles * Tuning::tile : 0)};
 }
 
 /// No grid is much more than fills the device, so that passes which are not wanted return soon.
@@ -82,12 +193,12 @@ template <class Tuning, class T>
 void launch_sliced_passes(const Launch& on, const SlicedJob& job, Gather<T> a) {
   const Geometry tiles{std::min(job.tiles, Tuning::blocks * on.device.sm_count), Tuning::threads};
   launch(sort_tiles<Tuning, T>, {tiles, on.stream, sort_shared_bytes<Tuning>(job.slicing)}, job, a);
-  if constexpr (Tuning::from_shared) {
-    launch(serve_from_shared<Tuning, T>,
-           {{on.device.sm_count, serve_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, a);
+  if constexpr (Tuning::in_shared) {
+    launch(look_up_in_shared<Tuning, T>,
+           {{on.device.sm_count, lookup_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, a);
   } else {
-    launch(serve_from_l2<Tuning, T>, {{resident_blocks(serve_threads, on.device), serve_threads}, on.stream},
-           job, a);
+    launch(look_up_in_l2<Tuning, T>,
+           {{resident_blocks(lookup_threads, on.device), lookup_threads}, on.stream}, job, a);
   }
   launch(unsort_tiles<Tuning, T>, {tiles, on.stream, Tuning::tile * sizeof(T)}, job, a);
 }

@@ -1,11 +1,79 @@
-// The first and the last pass of the sliced gather: sorting each tile's indices by slice, and undoing that.
+// The first and the last pass of the sliced gather, and what all passes share. sliced.cuh says how they fit
+// together.
 #pragma once
 
-#include "gpu/workloads/gather/job.cuh"
+#include <cstdint>
+#include <type_traits>
+
+#include "common/workloads/gather.hpp"
+#include "gpu/primitives/collectives.cuh"
+#include "gpu/workloads/gather/plan.hpp"
 
 namespace lanewarp::gpu {
 
-/// The slices' counters, shared out to the threads in rows. An odd length keeps the rows in different banks.
+using Rank = std::uint16_t;  ///< a position in a sorted tile, or in a slice that fits shared memory
+
+/// The rank of an element that is left out of the sort, and gathered directly.
+inline constexpr unsigned unsorted = 0xFFFF;
+
+/// An element of the output while it still holds an index, or a value's bits.
+template <class T>
+using Slot = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+
+enum class SliceIn : std::uint8_t { shared, l2 };
+
+/// A tile is `Threads` times `Items`, and an SM holds `Blocks` of them. In the lookup a lane keeps `Loads` in
+/// flight.
+template <SliceIn Where, unsigned Threads, int Items, unsigned Blocks, int Loads>
+struct SlicedTuning {
+  static constexpr bool in_shared = Where == SliceIn::shared;
+  static constexpr unsigned threads = Threads;
+  static constexpr int items = Items;
+  static constexpr unsigned tile = Threads * Items;
+  static constexpr unsigned blocks = Blocks;
+  static constexpr int loads = Loads;
+
+  static_assert(tile < unsorted);
+
+  /// What is sorted: an index's 16-bit offset in its slice, or else the index itself.
+  using Entry = std::conditional_t<in_shared, Rank, Index>;
+
+  /// Where vector v of this thread starts in its tile.
+  template <int Width>
+  __device__ static unsigned vector_offset(int v) {
+    return ((v * threads) + threadIdx.x) * Width;
+  }
+};
+
+struct SlicedState {
+  unsigned work_counter;
+  unsigned scattered;  ///< what the sample of the indices showed; the three passes do nothing without it
+};
+
+/// Whole tiles only, from element `begin`.
+struct SlicedJob {
+  std::size_t begin;
+  unsigned tiles;
+  std::size_t table_size;
+  Slicing slicing;
+  unsigned longest_run;
+  SlicedState* state;
+  Rank* ranks;    ///< for each element, where the sort put it
+  Rank* entries;  ///< the sorted tiles, if they are not in the output
+  Rank* starts;
+
+  /// Starts are written by tile and read by slice. Keeping a sector's worth of one tile's together suits
+  /// both.
+  static constexpr unsigned starts_together = 16;
+
+  /// Where a slice's run starts in a sorted tile. One slice past the last marks the end.
+  __device__ Rank& start(unsigned slice, unsigned tile) const {
+    return starts[(((std::size_t{slice / starts_together} * tiles) + tile) * starts_together) +
+                  (slice % starts_together)];
+  }
+};
+
+/// Each thread scans a row of the slices' counters. An odd length avoids bank conflicts between the rows.
 LANEWARP_PORTABLE inline unsigned counters_per_thread(Slicing slicing, unsigned threads) {
   return ((slicing.slices() / threads) + 1) | 1U;
 }
@@ -16,10 +84,10 @@ std::size_t sort_shared_bytes(Slicing slicing) {
          (counters_per_thread(slicing, Tuning::threads) * Tuning::threads * sizeof(unsigned));
 }
 
-/// Turns each slice's count into the start of its run, and records that. A run that is too long takes no
-/// room, and its cursor starts past every place.
+/// An exclusive scan that turns each slice's count into the start of its run, and records that. A run that is
+/// too long takes no room, and its cursor starts past every rank.
 template <class Tuning>
-__device__ void lay_out_runs(const SlicedJob& job, unsigned tile, unsigned* cursors) {
+__device__ void scan_counts(const SlicedJob& job, unsigned tile, unsigned* cursors) {
   __shared__ unsigned warp_counts[warp_size];  // NOLINT(*-avoid-c-arrays)
   const unsigned row = counters_per_thread(job.slicing, Tuning::threads);
   const unsigned first = threadIdx.x * row;
@@ -29,7 +97,7 @@ __device__ void lay_out_runs(const SlicedJob& job, unsigned tile, unsigned* curs
   unsigned start = warp_scan(count);
   if (lane_index() == warp_size - 1) warp_counts[warp_index()] = start;
   __syncthreads();
-  start += warp_sum(lane_index() < warp_index() ? warp_counts[lane_index()] : 0) - count;
+  start += warp_reduce(lane_index() < warp_index() ? warp_counts[lane_index()] : 0) - count;
 
   for (unsigned s = first; s < first + row; ++s) {
     const unsigned run = cursors[s];
@@ -38,17 +106,17 @@ __device__ void lay_out_runs(const SlicedJob& job, unsigned tile, unsigned* curs
   }
   __syncthreads();
   for (unsigned s = threadIdx.x; s <= job.slicing.slices(); s += Tuning::threads)
-    job.start(s, tile) = static_cast<Place>(cursors[s]);
+    job.start(s, tile) = static_cast<Rank>(cursors[s]);
 }
 
 template <class Tuning, class Out>
 __device__ void store_sorted(Out* to, const typename Tuning::Entry* sorted) {
-  constexpr int width = per_pack<Out>;
+  constexpr int width = per_vector<Out>;
   for (unsigned i = threadIdx.x * width; i < Tuning::tile; i += Tuning::threads * width) {
-    const auto entries = load_pack<width>(sorted + i);
-    Pack<Out> widened;
+    const auto entries = load_vector<width>(sorted + i);
+    Vector<Out> widened;
     for (int k = 0; k < width; ++k) widened.at[k] = entries.at[k];
-    store_pack(to + i, widened);
+    store_vector(to + i, widened);
   }
 }
 
@@ -56,7 +124,7 @@ __device__ void store_sorted(Out* to, const typename Tuning::Entry* sorted) {
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(SlicedJob job, Gather<T> a) {
   if (job.state->scattered == 0) return;
-  constexpr int width = per_pack<Index>;
+  constexpr int width = per_vector<Index>;
   auto* sorted = dynamic_shared<typename Tuning::Entry>();
   auto* cursors = reinterpret_cast<unsigned*>(sorted + Tuning::tile);
   const Slicing slicing = job.slicing;
@@ -69,31 +137,30 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(Sl
     __syncthreads();
 
 #pragma unroll
-    for (int p = 0; p < Tuning::items / width; ++p) {
-      for (const Index index : load_pack<width>(indices + Tuning::template pack_place<width>(p)).at)
+    for (int v = 0; v < Tuning::items / width; ++v) {
+      for (const Index index : load_vector<width>(indices + Tuning::template vector_offset<width>(v)).at)
         atomicAdd(cursors + slicing.slice_of(index), 1);
     }
     __syncthreads();
-    lay_out_runs<Tuning>(job, tile, cursors);
+    scan_counts<Tuning>(job, tile, cursors);
     __syncthreads();
 
 #pragma unroll
-    for (int p = 0; p < Tuning::items / width; ++p) {
-      const unsigned at = Tuning::template pack_place<width>(p);
-      const Pack<Index> pack = load_pack_once(indices + at);
-      Pack<Place, width> places;
+    for (int v = 0; v < Tuning::items / width; ++v) {
+      const unsigned at = Tuning::template vector_offset<width>(v);
+      const Vector<Index> vector = load_evict_first(indices + at);
+      Vector<Rank, width> ranks;
       for (int k = 0; k < width; ++k) {
-        const unsigned slice = slicing.slice_of(pack.at[k]);
-        const unsigned place = min(atomicAdd(cursors + slice, 1), unsorted);
-        if (place != unsorted)
-          sorted[place] = pack.at[k] - (Tuning::from_shared ? slice * slicing.size() : 0);
-        places.at[k] = place;
+        const unsigned slice = slicing.slice_of(vector.at[k]);
+        const unsigned rank = min(atomicAdd(cursors + slice, 1), unsorted);
+        if (rank != unsorted) sorted[rank] = vector.at[k] - (Tuning::in_shared ? slice * slicing.size() : 0);
+        ranks.at[k] = rank;
       }
-      store_pack(job.places + first + at, places);
+      store_vector(job.ranks + first + at, ranks);
     }
     __syncthreads();
 
-    if constexpr (Tuning::from_shared) {
+    if constexpr (Tuning::in_shared) {
       store_sorted<Tuning>(job.entries + first, sorted);
     } else {
       store_sorted<Tuning>(reinterpret_cast<Slot<T>*>(a.out) + job.begin + first, sorted);
@@ -104,32 +171,32 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(Sl
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) unsort_tiles(SlicedJob job, Gather<T> a) {
   if (job.state->scattered == 0) return;
-  constexpr int width = per_pack<T>;
-  constexpr int packs = Tuning::items / width;
+  constexpr int width = per_vector<T>;
+  constexpr int vectors = Tuning::items / width;
   T* sorted = dynamic_shared<T>();
 
   for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
     const std::size_t first = std::size_t{tile} * Tuning::tile;
     T* out = a.out + job.begin + first;
     const Index* indices = a.indices + job.begin + first;
-    Pack<Place, width> places[packs];  // NOLINT(*-avoid-c-arrays)
+    Vector<Rank, width> ranks[vectors];  // NOLINT(*-avoid-c-arrays)
 #pragma unroll
-    for (int p = 0; p < packs; ++p) {
-      const unsigned at = Tuning::template pack_place<width>(p);
+    for (int v = 0; v < vectors; ++v) {
+      const unsigned at = Tuning::template vector_offset<width>(v);
       start_copy(sorted + at, out + at);
-      places[p] = load_pack<width>(job.places + first + at);
+      ranks[v] = load_vector<width>(job.ranks + first + at);
     }
     await_copies();
     __syncthreads();
 #pragma unroll
-    for (int p = 0; p < packs; ++p) {
-      const unsigned at = Tuning::template pack_place<width>(p);
-      Pack<T> values;
+    for (int v = 0; v < vectors; ++v) {
+      const unsigned at = Tuning::template vector_offset<width>(v);
+      Vector<T> values;
       for (int k = 0; k < width; ++k) {
-        const unsigned place = places[p].at[k];
-        values.at[k] = place != unsorted ? sorted[place] : __ldg(a.table + __ldg(indices + at + k));
+        const unsigned rank = ranks[v].at[k];
+        values.at[k] = rank != unsorted ? sorted[rank] : __ldg(a.table + __ldg(indices + at + k));
       }
-      store_pack_once(out + at, values);
+      store_evict_first(out + at, values);
     }
     __syncthreads();
   }

@@ -1,5 +1,6 @@
 // Finding a device, saying why there is none, and owning it.
 #include <fmt/format.h>
+#include <thrust/version.h>
 
 #include <array>
 #include <cstdlib>
@@ -35,7 +36,7 @@ std::string why_no_device(cudaError_t status) {
   return "the NVIDIA driver finds no GPU";
 }
 
-Device describe(int ordinal, const Monitor& monitor) {
+Device describe(int ordinal, const Nvml& nvml) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "reading the device's properties");
   const auto attribute = [&](cudaDeviceAttr which) {
@@ -56,16 +57,16 @@ Device describe(int ordinal, const Monitor& monitor) {
           .memory_bytes = properties.totalGlobalMem,
           .clock_hz = 1e3 * attribute(cudaDevAttrClockRate),
           // Two transfers a clock, of the bus's width in bits.
-          .pin_rate =
+          .peak_bandwidth =
               2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8,
           .drives_display = attribute(cudaDevAttrKernelExecTimeout) != 0,
-          .driver = monitor.driver_version(),
+          .driver = nvml.driver_version(),
           .driver_cuda = version_text(driver_cuda_version())};
 }
 
 class CudaGpu final : public Gpu {
  public:
-  CudaGpu(Device device, Monitor monitor) : device_(std::move(device)), monitor_(monitor) {}
+  CudaGpu(Device device, Nvml nvml) : device_(std::move(device)), nvml_(nvml) {}
 
   const Device& device() const override { return device_; }
 
@@ -77,8 +78,8 @@ class CudaGpu final : public Gpu {
     return free - std::min(free, device_.drives_display ? total / 5 : slack);
   }
 
-  std::unique_ptr<Residence> place(const Problem& problem) override {
-    return make_residence(problem, equipment_);
+  std::unique_ptr<DeviceArrays> allocate(const Problem& problem) override {
+    return make_device_arrays(problem, device_, streams_);
   }
 
   std::shared_ptr<void> pin(std::span<std::byte> bytes) override {
@@ -90,25 +91,30 @@ class CudaGpu final : public Gpu {
     return nullptr;
   }
 
-  void flush() override { flusher_.flush(equipment_.stream.get()); }
+  void flush() override { flusher_.flush(streams_.main.get()); }
+
+  Counters conditions() const override {
+    const auto mhz = nvml_.clock_mhz();
+    return mhz ? Counters{{"sm_clock_hz", *mhz * 1e6}} : Counters{};
+  }
 
   std::vector<std::string> warnings() override {
     for (const Clock clock; clock.seconds() < 0.2;) flush();
     std::vector<std::string> found;
-    const auto now = monitor_.clock_mhz();
-    const auto most = monitor_.max_clock_mhz();
+    const auto now = nvml_.clock_mhz();
+    const auto most = nvml_.max_clock_mhz();
     if (now && most && *now < 0.75 * *most) {
       found.push_back(fmt::format("the GPU's clock under load is {} MHz of at most {}", *now, *most));
     }
-    if (monitor_.compute_processes().value_or(0) > 1) found.emplace_back("another process is using the GPU");
+    if (nvml_.compute_processes().value_or(0) > 1) found.emplace_back("another process is using the GPU");
     if (device_.drives_display) found.emplace_back("the GPU drives a display, which takes some of its time");
     return found;
   }
 
  private:
   Device device_;
-  Monitor monitor_;
-  Equipment equipment_{device_};
+  Nvml nvml_;
+  Streams streams_;
   Flusher flusher_{device_};
 };
 
@@ -116,17 +122,23 @@ std::unique_ptr<Gpu> start(int ordinal) {
   check(cudaSetDevice(ordinal), "creating a context");
   std::array<char, 32> bus_id{};
   check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "reading the device's address");
-  const Monitor monitor(bus_id.data());
-  Device device = describe(ordinal, monitor);
+  const Nvml nvml(bus_id.data());
+  Device device = describe(ordinal, nvml);
   if (const cudaError_t status = Flusher::probe_code(); status != cudaSuccess) {
     throw Unavailable(
         fmt::format("this build has no code for the {} ({}); rebuild with LANEWARP_GPU_ARCHS={}{}",
                     device.name, cudaGetErrorString(status), device.major, device.minor));
   }
-  return std::make_unique<CudaGpu>(std::move(device), monitor);
+  return std::make_unique<CudaGpu>(std::move(device), nvml);
 }
 
 }  // namespace
+
+std::map<std::string, std::string> library_versions() {
+  return {
+      {"cuda", version_text(CUDART_VERSION)},
+      {"cccl", fmt::format("{}.{}.{}", THRUST_MAJOR_VERSION, THRUST_MINOR_VERSION, THRUST_SUBMINOR_VERSION)}};
+}
 
 std::unique_ptr<Gpu> open(int ordinal) {
   int count = 0;

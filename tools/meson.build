@@ -1,0 +1,33 @@
+# What `meson install` puts beside the programs and the library.
+install_data('lanewarp.sbatch', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+shared = get_option('datadir') / 'lanewarp'
+install_data('../README.md', '../CITATION.cff', install_dir: shared)
+foreach folder : ['docs', 'examples']
+  install_subdir('..' / folder, install_dir: shared)
+endforeach
+install_subdir('../scripts/lanewarp', install_dir: shared / 'python')
+
+# The headers that a module's three files may include, and those of the two libraries that they include in turn, so
+# that a module is compiled against the very versions that the harness was.
+headers = get_option('includedir') / 'lanewarp'
+finder = ['find', 'common', 'cpu', 'gpu', 'benchmarks/module.hpp', '-name', '*.hpp', '-o', '-name', '*.cuh']
+foreach header : run_command('env', '-C', meson.project_source_root(), finder, check: true).stdout().split()
+  install_headers('..' / header, install_dir: headers / fs.parent(header))
+endforeach
+foreach name, library : {'fmt': fmt, 'xsimd': xsimd}
+  install_subdir(library.get_variable('includedir') / name, install_dir: headers)
+endforeach
+
+kernel_variables = {}
+foreach namespace, arguments : kernel_arguments
+  kernel_variables += {namespace + '_flags': ' '.join(arguments)}
+endforeach
+import('pkgconfig').generate(
+  name: 'lanewarp',
+  description: 'The harness of lanewarp, for programs with workloads of their own',
+  subdirs: 'lanewarp',
+  extra_cflags: ['-std=c++20', '-O3', '-fopenmp', '-DFMT_HEADER_ONLY'] + exact_math,
+  # The library's own dependencies lie beside it, and may be newer than the compiler's.
+  libraries: ['-L${libdir}', '-llanewarp', '-fopenmp', '-Wl,-rpath,${libdir}', '-Wl,--allow-shlib-undefined'],
+  unescaped_variables: kernel_variables,
+)

@@ -51,10 +51,13 @@ find_nvcc() {
 
 has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L >/dev/null 2>&1; }
 
-# Where the CUDA compiler comes from: system, conda or none.
+# Where the CUDA compiler comes from: system, conda or none. A command that only measures has no use for one without a
+# driver, but it keeps the CUDA side of a build that has it.
 cuda_origin() {
   if [[ -n ${LANEWARP_CUDA-} ]]; then
     echo "$LANEWARP_CUDA"
+  elif [[ -n ${only_measures-} ]] && ! has_nvidia_driver && ! grep -qs -e -Dcuda=enabled "$build_folder/.stamp"; then
+    echo none
   elif find_nvcc >/dev/null; then
     echo system
   elif has_nvidia_driver; then
@@ -105,7 +108,7 @@ python_suffices() { python3 -c 'import sys, numpy, scipy, matplotlib, jinja2; sy
 
 system_suffices() {
   type -P c++ meson ninja pkg-config >/dev/null && python_suffices &&
-    pkg-config --exists 'xsimd >= 14.2' 'benchmark >= 1.9' fmt CLI11 nlohmann_json hwloc zlib
+    pkg-config --exists 'xsimd >= 14.2' 'benchmark >= 1.9' fmt CLI11 nlohmann_json hwloc zlib icu-i18n
 }
 
 ask_for_installer() {
@@ -153,22 +156,30 @@ enter_python_environment() {
   if [[ -e $(prefix_for "$(main_packages)")/.complete ]] || ! python_suffices; then enter_environment; fi
 }
 
-# Sets the folder $1 up, and again whenever the environment or the options differ.
+# Sets the folder $1 up, and again whenever the environment or the options differ. A build that only gains CUDA
+# keeps its objects.
 configure() {
-  local folder=$1 options stamp
+  local folder=$1 options stamp before again=()
   read -ra options <<<"${LANEWARP_MESON_OPTIONS-}"
+  stamp="$root $prefix ${options[*]}"
   options+=("-Dcuda=$([[ $cuda == none ]] && echo disabled || echo enabled)" "-Dgpu_archs=${LANEWARP_GPU_ARCHS:-native}")
-  stamp="$root $prefix ${CUDA_PATH-} ${options[*]}"
+  stamp+=$'\n'"${CUDA_PATH-} ${options[*]}"
   mkdir -p "$folder"
   # shellcheck disable=SC2094 # the folder is opened only to lock it
   (
     flock 9
-    [[ $(cat "$folder/.stamp" 2>/dev/null) == "$stamp" ]] && exit
+    before=$(cat "$folder/.stamp" 2>/dev/null) || true
+    [[ $before == "$stamp" ]] && exit
     # Only what a build left is ever cleared away.
     [[ -z $(ls -A "$folder") || -d $folder/meson-private ]] || fail "$folder is not empty and is not a build folder"
     say "configuring $(basename "$folder")/; the first build takes a few minutes"
-    find "$folder" -mindepth 1 -delete
-    if ! meson setup --prefix=/ "$folder" "$root" "${options[@]}" >"$folder/setup.log" 2>&1; then
+    rm -f "$folder/.stamp"
+    if [[ ${before%%$'\n'*} == "${stamp%%$'\n'*}" && $before == *-Dcuda=disabled* ]]; then
+      again=(--reconfigure)
+    else
+      find "$folder" -mindepth 1 -delete
+    fi
+    if ! meson setup "${again[@]}" --prefix=/ "$folder" "$root" "${options[@]}" >"$folder/setup.log" 2>&1; then
       tail -n 20 "$folder/setup.log" >&2
       fail "Meson could not configure the build; LANEWARP_CUDA=none builds for the CPU alone"
     fi

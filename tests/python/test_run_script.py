@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = (
     "bash", "env", "dirname", "basename", "readlink", "cat", "cksum", "cut", "mkdir", "rm", "flock", "sed",
-    "tail", "touch", "uname", "ls", "find", "date", "mktemp", "chmod", "ln", "cp",
+    "tail", "touch", "uname", "ls", "find", "date", "mktemp", "chmod", "ln", "cp", "grep",
 )  # fmt: skip
 
 
@@ -96,6 +96,21 @@ def test_a_wrapper_of_nvcc_leads_to_its_toolkit(bare_machine, toolkit):
 def test_a_link_to_nvcc_leads_to_its_toolkit(bare_machine, toolkit, tmp_path):
     (tmp_path / "bin/nvcc").symlink_to(toolkit / "bin/nvcc")
     assert bare_machine(WITH_NVCC + 'echo "$CUDA_PATH"', micromamba=INSTALLER).stdout == f"{toolkit}\n"
+
+
+def test_without_a_driver_only_the_tests_compile_cuda(bare_machine, toolkit, tmp_path):
+    def origin(command, **more):
+        command = f"build_folder=$HOME; {command}; {WITH_NVCC}echo $cuda"
+        return bare_machine(
+            command, micromamba=INSTALLER, nvcc=f'exec {toolkit}/bin/nvcc "$@"', **more
+        ).stdout
+
+    assert origin("true") == "system\n"
+    assert origin("only_measures=true") == "none\n"
+    (tmp_path / ".stamp").write_text("-Dcuda=enabled")
+    assert origin("only_measures=true") == "system\n"
+    (tmp_path / ".stamp").unlink()
+    assert origin("only_measures=true", nvidia_smi="true") == "system\n"
 
 
 def test_an_nvcc_without_a_toolkit_round_it_is_passed_over(bare_machine, toolkit):

@@ -4,6 +4,7 @@
 //   int main(int argc, char** argv) { return lanewarp::run_main(argc, argv, {lanewarp::twice_module}); }
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "common/workload.hpp"
@@ -16,7 +17,7 @@ namespace lanewarp {
 struct Module {
   const char* name;
   void (*define)(Workloads&);
-  std::vector<void (*)(cpu::Kernels&)> offer_cpu;  ///< for each instruction set
+  std::array<void (*)(cpu::Kernels&), 6> offer_cpu;  ///< for each instruction set, in order
   void (*offer_gpu)(gpu::Catalog&);
 };
 

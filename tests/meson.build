@@ -34,7 +34,7 @@ tests = executable(
   link_whole: emulated_tests,
   dependencies: [harness_with['lanewarp-tests'], gtest],
   link_language: 'cpp',
-  link_args: '-Wl,-rpath,$ORIGIN/../lib', # for the bundle
+  build_rpath: '$ORIGIN/../lib', # for the bundle
 )
 
 environment = {

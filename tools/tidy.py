@@ -46,10 +46,11 @@ def commands(build: Path) -> dict[Path, list[str]]:
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = (build / entry["file"]).resolve()
+        words = [word for word in shlex.split(entry["command"]) if Path(word).name != "ccache"]
         if "-unity" in file.name:
-            found[file.read_text()] = file, shlex.split(entry["command"])
+            found[file.read_text()] = file, words
         elif not file.is_relative_to(build):
-            found[str(file)] = file, shlex.split(entry["command"])
+            found[str(file)] = file, words
     return dict(found.values())
 
 

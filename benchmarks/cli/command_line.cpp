@@ -135,7 +135,7 @@ struct OptionGroup {
     value(name, kind, help)
         ->transform(decimal)
         ->check(CLI::Range(std::uint64_t{0}, most).description(""))
-        ->each([&into](const std::string& text) { into = *to_unsigned(text); });
+        ->each([&into](const std::string& text) { into = std::stoull(text); });
   }
 
   void counts(const std::string& name, const std::string& help, auto& into) const {

@@ -185,13 +185,19 @@ class Measurement {
     if (entry.chosen != 0) choose_calls(entry);
   }
 
-  /// A hot call on the host's clock runs in the library's own loop, and any other reports manual time.
+  /// Starting the library's clock takes about a microsecond, so it times only repetitions that are known to
+  /// be long.
+  bool needs_manual_time(const Case& one) const {
+    return fixture_.needs_manual_time(one) || method_.calls || method_.min_seconds < 0.001;
+  }
+
   void take_sample(Entry& entry, int round, benchmark::State& state) {
     const Case& one = entry.subject();
     const BoundCall call = warmed_up(entry, entry.chosen);
     const long preemptions_before = preemptions();
-    if (fixture_.needs_manual_time(one)) {
-      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(fixture_.time(one, call, 1));
+    if (needs_manual_time(one)) {
+      const std::int64_t calls = entry.outcome.calls;
+      while (state.KeepRunningBatch(calls)) state.SetIterationTime(fixture_.time(one, call, calls));
     } else {
       for ([[maybe_unused]] auto iteration : state) call();
     }
@@ -223,7 +229,7 @@ class Measurement {
       auto* sample = benchmark::RegisterBenchmark(entry->subject().name(), body)
                          ->Iterations(entry->outcome.calls)
                          ->Repetitions(1);
-      fixture_.needs_manual_time(entry->subject()) ? sample->UseManualTime() : sample->UseRealTime();
+      needs_manual_time(entry->subject()) ? sample->UseManualTime() : sample->UseRealTime();
     }
     Collector collector;
     initialise_google_benchmark();

@@ -10,16 +10,16 @@ namespace {
 
 template <std::size_t Accumulators>
 void sum_with(const Reduce<float>& a, const Context& context) {
-  *a.sum = combine_slices<float>(context, a.n, [a](Range slice) {
+  *a.sum = combine_slices<float>(context, a.n, [x = a.x](Range slice) {
     std::array<Batch<float>, Accumulators> sums;
     sums.fill(Batch<float>(0));
     std::size_t i = slice.begin;
     for (; i + (Accumulators * lanes<float>) <= slice.end; i += Accumulators * lanes<float>) {
-      for (std::size_t k = 0; k < Accumulators; ++k) sums[k] += load(a.x + i + (k * lanes<float>));
+      for (std::size_t k = 0; k < Accumulators; ++k) sums[k] += load(x + i + (k * lanes<float>));
     }
     for (std::size_t k = 1; k < Accumulators; ++k) sums[0] += sums[k];
     float sum = xsimd::reduce_add(sums[0]);
-    for (; i < slice.end; ++i) sum += a.x[i];
+    for (; i < slice.end; ++i) sum += x[i];
     return sum;
   });
 }

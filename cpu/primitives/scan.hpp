@@ -226,15 +226,18 @@ void scan_slice(const T* x, T* out, Range slice, Total<T, Combine> before) {
   finish_stores<Kind>();
 }
 
-template <class Combine, class T>
-void inclusive_scan(const Context& context, std::size_t n, const T* x, T* out) {
-  const bool non_temporal = outgrows_cache(context, 2 * n * sizeof(T));
+template <Stores Kind, class Combine, class T>
+void scan_in_slices(const Context& context, std::size_t n, const T* x, T* out) {
   scan_slices<T, Combine>(
       context, n, [=](Range slice) { return reduce_slice<T, Combine>(Identity{}, slice, x); },
-      [=](Range slice, Total<T, Combine> before) {
-        return non_temporal ? scan_slice<Stores::non_temporal, Combine>(x, out, slice, before)
-                            : scan_slice<Stores::cached, Combine>(x, out, slice, before);
-      });
+      [=](Range slice, Total<T, Combine> before) { scan_slice<Kind, Combine>(x, out, slice, before); });
+}
+
+template <class Combine, class T>
+void inclusive_scan(const Context& context, std::size_t n, const T* x, T* out) {
+  outgrows_cache(context, 2 * n * sizeof(T))
+      ? scan_in_slices<Stores::non_temporal, Combine>(context, n, x, out)
+      : scan_in_slices<Stores::cached, Combine>(context, n, x, out);
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -33,9 +33,12 @@ void tuned_add(const Add<T>& a, const Context& context) {
 
 template <class T>
 void plain_add(const Add<T>& a, const Context& context) {
-  for_slices(context, a.n, [a](Range slice) {
+  for_slices(context, a.n, [&a](Range slice) {
+    const T* x = a.x;
+    const T* y = a.y;
+    T* out = a.out;
 #pragma omp simd if (vectorised)
-    for (std::size_t i = slice.begin; i < slice.end; ++i) a.out[i] = add(a.x[i], a.y[i]);
+    for (std::size_t i = slice.begin; i < slice.end; ++i) out[i] = add(x[i], y[i]);
   });
 }
 

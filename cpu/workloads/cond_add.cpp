@@ -58,12 +58,12 @@ void with_select(const T* x, T* y, const T* z, T threshold, Range slice) {
 
 template <class T>
 void plain_cond_add(const CondAdd<T>& a, const Context& context) {
-  for_slices(context, a.n, [a](Range slice) { with_if(a.x, a.y, a.z, a.threshold, slice); });
+  for_slices(context, a.n, [&a](Range slice) { with_if(a.x, a.y, a.z, a.threshold, slice); });
 }
 
 template <class T>
 void plain_cond_add_by_select(const CondAdd<T>& a, const Context& context) {
-  for_slices(context, a.n, [a](Range slice) { with_select(a.x, a.y, a.z, a.threshold, slice); });
+  for_slices(context, a.n, [&a](Range slice) { with_select(a.x, a.y, a.z, a.threshold, slice); });
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ void tuned_reduce(const Reduce<T>& a, const Context& context) {
 template <class T>
 void plain_reduce(const Reduce<T>& a, const Context& context) {
   *a.sum = combine_slices<Wrapping<T>>(context, a.n,
-                                       [a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); });
+                                       [&a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); });
 }
 
 }  // namespace

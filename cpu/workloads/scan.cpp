@@ -62,8 +62,8 @@ void plain_scan_slice(Scan<T> a, Range slice, Wrapping<T> sum) {
 template <class T>
 void plain_scan(const Scan<T>& a, const Context& context) {
   scan_slices<T>(
-      context, a.n, [a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); },
-      [a](Range slice, Total<T> before) { plain_scan_slice(a, slice, static_cast<Wrapping<T>>(before)); });
+      context, a.n, [&a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); },
+      [&a](Range slice, Total<T> before) { plain_scan_slice(a, slice, static_cast<Wrapping<T>>(before)); });
 }
 
 }  // namespace

@@ -195,7 +195,7 @@ TEST(Checks, MakeTheExitStatusOneAndNameTheCase) {
   const auto offer = [](cpu::Kernels& kernels) {
     cpu::offer(kernels, {"reduce", "scalar", {.f32 = does_nothing}});
   };
-  const Module broken{"broken", nullptr, std::vector(cpu::instruction_sets().size(), +offer), nullptr};
+  const Module broken{"broken", nullptr, {offer}, nullptr};
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   for (const char* command : {"verify", "--benchmark_dry_run"}) {
     std::array arguments{"lanewarp",   command,      "--workload=reduce", "--variant=scalar,auto",

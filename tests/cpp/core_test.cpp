@@ -80,7 +80,8 @@ TEST(Core, NumbersEachSampleByItsRound) {
   const Problem problem = problem_of("add", Type::f32, 100);
   std::vector<Case> cases = cpu_cases(problem, {1});
   cases.back().cache = Cache::cold;
-  for (const Outcome& outcome : measure({problem, cases}, machine(), {.repetitions = 3, .calls = 5}, [] {})) {
+  for (const Outcome& outcome :
+       measure({problem, cases}, machine(), {.repetitions = 3, .min_seconds = 0.001}, [] {})) {
     ASSERT_EQ(outcome.samples.size(), 3U);
     for (int round = 0; round < 3; ++round) {
       EXPECT_EQ(outcome.samples[round].round, round);
@@ -99,8 +100,7 @@ TEST(Core, RunsAModulesOwnVariantInThePresetsAndByName) {
 
 TEST(Core, RefusesAVariantOrAModuleThatIsAtOddsWithTheOthers) {
   const auto refusal = [](void (*offer)(cpu::Kernels&)) {
-    return refusal_of(
-        [&] { Registry({{"mine", nullptr, std::vector(cpu::instruction_sets().size(), offer), nullptr}}); });
+    return refusal_of([&] { Registry({{"mine", nullptr, {offer}, nullptr}}); });
   };
   EXPECT_TRUE(contains(refusal([](cpu::Kernels& kernels) { cpu::offer(kernels, {"add", "tuned", {}}); }),
                        "the side gpu"));

@@ -46,9 +46,9 @@ void tuned_gather(const Gather<T>& a, const Context& context) {
     gather_slice<Stores::cached>(a, {0, done.begin});
     gather_slice<Stores::cached>(a, {done.end, a.n});
   } else if (outgrows_cache(context, a.n * (sizeof(Index) + sizeof(T)))) {
-    for_slices(context, a.n, [a](Range slice) { gather_slice<Stores::non_temporal>(a, slice); });
+    for_slices(context, a.n, [&a](Range slice) { gather_slice<Stores::non_temporal>(a, slice); });
   } else {
-    for_slices(context, a.n, [a](Range slice) { gather_slice<Stores::cached>(a, slice); });
+    for_slices(context, a.n, [&a](Range slice) { gather_slice<Stores::cached>(a, slice); });
   }
 }
 
@@ -59,11 +59,13 @@ std::size_t tuned_gather_scratch(const Gather<T>& a, const Context& context) {
 }
 
 template <class T>
-void plain_gather(const Gather<T>& shared, const Context& context) {
-  for_slices(context, shared.n, [&shared](Range slice) {
-    const Gather<T> a = shared;
+void plain_gather(const Gather<T>& a, const Context& context) {
+  for_slices(context, a.n, [&a](Range slice) {
+    const T* table = a.table;
+    const Index* indices = a.indices;
+    T* out = a.out;
 #pragma omp simd if (vectorised)
-    for (std::size_t i = slice.begin; i < slice.end; ++i) a.out[i] = a.table[a.indices[i]];
+    for (std::size_t i = slice.begin; i < slice.end; ++i) out[i] = table[indices[i]];
   });
 }
 
@@ -79,7 +81,7 @@ template <class T>
 
 template <class T>
 void plain_gather_for_intel(const Gather<T>& a, const Context& context) {
-  for_slices(context, a.n, [a](Range slice) { plain_slice_for_intel(a.table, a.indices, a.out, slice); });
+  for_slices(context, a.n, [&a](Range slice) { plain_slice_for_intel(a.table, a.indices, a.out, slice); });
 }
 #endif
 

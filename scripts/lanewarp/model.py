@@ -26,6 +26,7 @@ class Case:
     """The seconds of one call."""
     counters: Mapping[str, float]
     way: str = ""
+    """The implementation that was timed, where the variant has several."""
 
     @cached_property
     def seconds(self) -> Estimate:
@@ -112,6 +113,7 @@ class Gpu:
     l2_bytes: int
     max_shared_bytes: int
     pin_rate: float
+    """The peak memory bandwidth, in bytes a second."""
     driver: str
 
 
@@ -121,6 +123,8 @@ class Array:
     access: str
     extent: str
     indices: bool
+    type: str | None = None
+    """Where it is not the case's."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +180,7 @@ class Run:
         return [case for case in self.cases if case.claim == claim and case.matches(**wanted)]
 
     def role(self, case: Case) -> str:
-        """`baseline`, `peer` or `ours`."""
+        """`baseline`, `peer`, `ours` or `user`."""
         return self.variants[case.variant].role if case.variant in self.variants else "baseline"
 
     def defaults(self, workload: str) -> Mapping[str, str]:

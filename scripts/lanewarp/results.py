@@ -164,7 +164,13 @@ def _gpu_of(gpu: Mapping[str, Any]) -> Gpu:
 
 def _workload_of(name: str, entry: Mapping[str, Any]) -> Workload:
     arrays = (
-        Array(_text(a["role"]), _text(a["access"]), _text(a["extent"]), bool(a["indices"]))
+        Array(
+            _text(a["role"]),
+            _text(a["access"]),
+            _text(a["extent"]),
+            bool(a["indices"]),
+            _text(a["type"]) if "type" in a else None,
+        )
         for a in entry["arrays"]
     )
     defaults = {key: _text(value) for key, value in entry["axes"].items()}

@@ -132,7 +132,7 @@ def test_all_fifteen_are_judged_in_order() -> None:
         ("any-size", "n = 1,001, automatic geometry's time over that of the best, <<<100,256>>>", 1.1),
         ("latency-hiding", "GPU, one dependent load within 1 GiB", 400),
         ("latency-hiding", "Little's law for 12.5 KiB in flight", 100 * 32 * 4 / 400),
-        ("latency-hiding", "in flight for the pin rate, by Little's law", 3000 * 400 / 1024),
+        ("latency-hiding", "in flight for the peak bandwidth, by Little's law", 3000 * 400 / 1024),
         ("latency-hiding", "its share of the experiment's best bandwidth", 75),
         ("vector-loads", "vectors' speed-up at one access a thread", 1.2),
         ("divergence", "memory-bound (1 round), time with 32 paths over time with 1", 4),

@@ -54,7 +54,7 @@ def test_bounds_and_the_parts_of_a_round_trip():
     levels = [memory_level(run, best(run, GATHER, None)[2**k]) for k in (14, 16, 20, 22)]
     assert levels == ["L1", "L2", "L3", "DRAM"]
     first, *_, last = breakdowns(run, GATHER, "pinned")
-    assert (bound(run, first.plain), bound(run, last.plain)) == ("launch", "link")
+    assert (bound(run, first.plain), bound(run, last.plain)) == ("launch", "PCIe")
     n = 2**24
     expected = {"launch": 1e-5, "upload": 8e-10 * n, "kernel": 1e-11 * n, "download": 4e-10 * n, "other": 0}
     assert last.parts == pytest.approx(expected)

@@ -75,7 +75,7 @@ def test_scan_has_a_target_for_each_type() -> None:
 
 
 def test_share_of_the_pin_rate() -> None:
-    found = outcome("reduce", "pin rate", make_run(kernels("reduce", 2**28, 1)))
+    found = outcome("reduce", "peak bandwidth", make_run(kernels("reduce", 2**28, 1)))
     assert ratios(found) == [round(2**30 / 1e-3 / 3e12, 6)]
 
 
@@ -101,7 +101,7 @@ def test_transfers() -> None:
     }
     run = make_run(times)
     assert ratios(outcome("pageable", "copy", run)) == [4]
-    assert ratios(outcome("pinned", "link's limit", run)) == [0.75]
+    assert ratios(outcome("pinned", "PCIe limit", run)) == [0.75]
 
 
 def test_the_caches_decide_the_cpu_rows_and_every_case_has_one() -> None:

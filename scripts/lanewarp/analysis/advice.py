@@ -163,7 +163,7 @@ def advise(run: Run, question: Question) -> Advice:
         raise _refusal(run, question, "call")
     moving = link.fetch_and_return(run, cpu.nearest, question.n, question.resident)
     if moving is None:
-        raise InputError("the run has no probes of the link, which come with --scope pinned")
+        raise InputError("the run has no PCIe probes, which come with --scope pinned")
     return Advice(
         question, Cost(moving + cpu.seconds, cpu.seconds, (cpu,)), Cost(call.seconds, call.seconds, (call,))
     )

@@ -30,5 +30,5 @@ def bound(run: Run, case: Case) -> str:
             return "launch"
         return "fork and join" if case.counters["cpu_threads"] > 1 else "call overhead"
     if floor.bound == "link":
-        return "link and staging" if case.axes["scope"] == "pageable" else "link"
+        return "PCIe and staging" if case.axes["scope"] == "pageable" else "PCIe"
     return "arithmetic" if floor.bound == "arithmetic" else memory_level(run, case)

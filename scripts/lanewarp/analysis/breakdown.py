@@ -26,7 +26,7 @@ def launch_seconds(run: Run) -> float | None:
 
 
 def breakdowns(run: Run, problem: Problem, scope: str) -> list[Breakdown]:
-    """Smallest size first; none without the probes of launch and link."""
+    """Smallest size first; none without the probes of launch and PCIe."""
     up, down = (limits.link_rate(run, direction, scope) for direction in ("upload", "download"))
     launch = launch_seconds(run)
     if up is None or down is None or launch is None:

@@ -13,8 +13,8 @@ from lanewarp.stats import Estimate
 class Floor:
     seconds: Estimate
     bound: str
-    """`latency` (a launch, or fork and join) if that is most of the case's time; else `memory`, `link` or
-    `arithmetic`."""
+    """`latency` (a launch, or fork and join) if that is most of the case's time; else `memory`,
+    `link` (PCIe) or `arithmetic`."""
 
 
 @functools.lru_cache(maxsize=256)
@@ -92,7 +92,7 @@ def link_rate(run: Run, direction: str, scope: str = "pinned") -> Estimate | Non
 
 
 def _link_floor(run: Run, case: Case) -> Floor | None:
-    """From pageable memory too the limit is the pinned link: staging is a cost that can be hidden."""
+    """From pageable memory too the limit is PCIe from pinned memory: staging is a cost that can be hidden."""
     series = [probes(run, kind, "gpu", None, "hot", "pinned") for kind in ("upload", "download", "duplex")]
     launch = probes(run, "latency", "gpu", None, "hot", "call")
     if not (all(series) and launch):

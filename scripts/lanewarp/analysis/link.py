@@ -1,4 +1,4 @@
-"""What it costs to move some of a workload's arrays, where no case measured just that."""
+"""What it costs to move over PCIe some of a workload's arrays, where no case measured just that."""
 
 from collections.abc import Collection
 
@@ -7,14 +7,12 @@ from lanewarp.analysis.breakdown import launch_seconds
 from lanewarp.model import Array, Case, Run
 from lanewarp.stats import Estimate
 
-_INDEX_BYTES = 4
-
 
 def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
     """At `n` elements, without scalars. An array that is needed whole has the rest of the upload."""
     workload = run.workloads[case.workload]
-    width = int(case.type[1:]) // 8
-    streamed = {a: _INDEX_BYTES if a.indices else width for a in workload.arrays if a.extent == "streamed"}
+    types = {a: a.type or ("i32" if a.indices else case.type) for a in workload.arrays}
+    streamed = {a: int(type[1:]) // 8 for a, type in types.items() if a.extent == "streamed"}
     whole = [array for array in workload.arrays if array.extent == "whole"]
     rest = case.counters["upload_bytes"] - case.n * sum(w for a, w in streamed.items() if a.access != "out")
     # Such an array grows with the size only while an axis says that it has n entries.

@@ -92,8 +92,8 @@ VENDOR = _peer("vendor", "vendor")
 AUTO = _peer("auto", "auto")
 SCALAR = _peer("scalar", "scalar")
 COPY = _peer("copy", transfer="copy")
-PIN_RATE = Yardstick("pin rate", _share_of_pin_rate, is_share=True)
-LINK = Yardstick("link's limit", share_of_limit, is_share=True)
+PIN_RATE = Yardstick("peak bandwidth", _share_of_pin_rate, is_share=True)
+LINK = Yardstick("PCIe limit", share_of_limit, is_share=True)
 MEMORY = Yardstick("memory's limit", share_of_limit, is_share=True)
 
 

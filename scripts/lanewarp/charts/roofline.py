@@ -48,7 +48,7 @@ def chart(run: Run, roofline: Roofline) -> Chart:
         for place, cases in roofline.series.items():
             points = {intensity(case): case.flops_per_second.scaled(1e-9) for case in cases}
             parts.draw_line(axes, points, LOOKS[place])
-        # All transfers have the same link for a limit.
+        # All transfers have PCIe for their limit.
         roofs = {
             (place is None, bool(place and place.transfer)): place
             for place in reversed(list(roofline.series))

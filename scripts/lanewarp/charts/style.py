@@ -10,6 +10,7 @@ SIDE_COLOURS = {"cpu": "#0072B2", "gpu": "#D55E00"}
 VARIANT_COLOURS = {
     "scalar": "#999999",
     "auto": "#009E73",
+    "simple": "#6A3D9A",
     "sse2": "#A6D4F2",
     "sse4.2": "#7EC1EC",
     "avx": "#56B4E9",

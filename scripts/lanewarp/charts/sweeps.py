@@ -69,7 +69,7 @@ def _draw_throughput(axes: Axes, run: Run, series: Series, elsewhere: Run | None
             _draw_limit(axes, owner, cases, look.colour)
             _draw_caches(axes, owner, cases[max(cases)], _sizes(series))
         elif not link_is_drawn:
-            # All transfers have the same link for a limit.
+            # All transfers have PCIe for their limit.
             every = {n: case for p, some in series.items() if p and p.transfer for n, case in some.items()}
             _draw_limit(axes, owner, dict(sorted(every.items())), look.colour)
             link_is_drawn = True

@@ -67,7 +67,7 @@ def _littles_law(reads: list[Case], latency_ns: Estimate, gpu: Gpu, notes: Notes
     notes.figure(f"Little's law for {text.byte_count(in_flight[0])} in flight", predicted[0][1], "GB/s")
     if gpu.pin_rate > 0:
         needed = latency_ns.scaled(gpu.pin_rate * 1e-9 / 1024)
-        notes.figure("in flight for the pin rate, by Little's law", needed, "KiB")
+        notes.figure("in flight for the peak bandwidth, by Little's law", needed, "KiB")
 
 
 def _latency_hiding(experiment: Experiment, notes: Notes) -> Ruling:

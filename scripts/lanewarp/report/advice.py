@@ -63,7 +63,7 @@ def notes(advice: Advice) -> list[str]:
         elif last > _WIDE_GAP * first:
             found.append(f"This is interpolated over a wide gap, {text.size(first)} to {text.size(last)}.")
     if advice.question.data == "device":
-        found.append("The CPU's transfers are computed from the link's measured rate to pinned memory.")
+        found.append("The CPU's transfers are computed from PCIe's measured bandwidth to pinned memory.")
     elif advice.question.resident:
         found.append("The round trip without the resident arrays is computed from the measured whole one.")
     return list(dict.fromkeys(found))

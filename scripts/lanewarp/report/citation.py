@@ -13,7 +13,8 @@ def hardware(run: Run) -> list[tuple[str, str]]:
     cpu = (run.cpu.model, text.counted(run.cpu.cores, "core"), *run.cpu.instruction_sets[-1:], caches)
     facts = [("CPU", ", ".join(filter(None, cpu)))]
     if gpu := run.gpu:
-        memory = f"L2 {text.byte_count(gpu.l2_bytes)}, {text.number(gpu.pin_rate / 1e9)} GB/s at the pins"
+        peak = f"peak memory bandwidth {text.number(gpu.pin_rate / 1e9)} GB/s"
+        memory = f"L2 {text.byte_count(gpu.l2_bytes)}, {peak}"
         facts.append(("GPU", f"{gpu.name}, {gpu.sm_count} SMs, {memory}, driver {gpu.driver}"))
     return facts
 

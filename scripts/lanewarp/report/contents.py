@@ -207,7 +207,7 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
         "gpu-time",
         "Where the GPU's time goes",
         "The launch is an empty call, the kernel is the call less the launch, and the transfers are their"
-        " bytes at the link's measured rate. Other is what the measured round trip took beyond these. The"
+        " bytes at PCIe's measured bandwidth. Other is what the measured round trip took beyond these. The"
         " parts are measured apart, so they may add up to more than 100%.",
         _gpu_time,
     ),

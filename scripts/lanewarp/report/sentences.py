@@ -80,7 +80,7 @@ def link_against_memory(run: Run) -> str | None:
         return None
     memory = reads[-1].bytes_per_second
     rates = (
-        f"The CPU reads its memory at {text.number(memory.value / 1e9)} GB/s and the link uploads at "
+        f"The CPU reads its memory at {text.number(memory.value / 1e9)} GB/s and PCIe uploads at "
         f"{text.number(link.value / 1e9)} GB/s"
     )
     if memory.value <= link.value:

@@ -179,6 +179,6 @@ def advice_table(check: Check) -> Table:
     note = (
         f"Right: the advised side was the faster, or within {TOLERANCE - 1:.0%} of it; a tie is right only "
         "if both sides were. With the data on the device, the CPU's transfers come from each run's probes of "
-        f"the link and enter no error. Advice was refused for {text.counted(check.refused, 'further case')}."
+        f"PCIe and enter no error. Advice was refused for {text.counted(check.refused, 'further case')}."
     )
     return Table("advice-accuracy", "The advice at sizes that it had not seen", header, rows, note)

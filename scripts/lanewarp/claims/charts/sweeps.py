@@ -15,7 +15,7 @@ from lanewarp.model import Run
 def _pin_rate(run: Run, axes: Axes, *, upright: bool = False) -> None:
     if run.gpu and run.gpu.pin_rate > 0:
         rate = run.gpu.pin_rate * 1e-9
-        marks.level(axes, rate, f"pin rate, {text.number(rate)} GB/s", upright=upright)
+        marks.level(axes, rate, f"peak bandwidth, {text.number(rate)} GB/s", upright=upright)
 
 
 def _byte_axis(axes: Axes) -> None:

@@ -126,6 +126,29 @@ TEST(RawBinary, MayStartAsGzipOrTextDoes) {
   }
 }
 
+TEST(RawBinary, IsNotTakenForUtf16WhereItHappensToBeValid) {
+  EXPECT_EQ(values_in(bytes_of<std::int32_t>({0x4E2D0041, 0x5B576587}), {.type = Type::i32}),
+            (Values{0x4E2D0041, 0x5B576587}));
+}
+
+/// ICU's best guess for each of these is another encoding.
+TEST(Text, IsDecodedThoughItHasTooFewWordsForStatistics) {
+  EXPECT_EQ(values_in(in_utf16("1\n2\n").substr(2)), (Values{1, 2}));
+  EXPECT_EQ(values_in("Prix \xE9;x\n1\xA0"
+                      "234,5;2\n",
+                      {.column = "Prix é"}),
+            Values{1234.5});
+  EXPECT_EQ(values_in("Le prix de la chose, la température;x\n1;2\n",
+                      {.column = "Le prix de la chose, la température"}),
+            Values{1});
+  std::string late;
+  for (int line = 0; line < 100'000; ++line) late += "999\n";
+  EXPECT_EQ(values_in(late + "1\xA0"
+                             "000\n")
+                .back(),
+            1000);
+}
+
 TEST(Readers, RefuseWhatMemoryCannotHoldFromTheHeaderAlone) {
   EXPECT_TRUE(contains(refusal_for(npy("<f4", "1000,", std::string(4000, '\0')), {.most_bytes = 3999}),
                        "1000 values need"));

@@ -295,6 +295,12 @@ def test_a_file_cut_anywhere_is_refused(lanewarp, save, tmp_path):
         assert "truncated" in message
 
 
+def test_a_gzipped_file_with_one_changed_value_is_refused(lanewarp, tmp_path):
+    stored = gzip.compress(b"11\n22\n33\n", compresslevel=0, mtime=0)
+    (tmp_path / "a.txt.gz").write_bytes(stored.replace(b"22", b"72"))
+    assert "damaged" in lanewarp("inspect", "a.txt.gz", status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("pack", "message"),
     [(bytes, "promises 1000000000000000 values"), (gzip.compress, "too large for memory")],

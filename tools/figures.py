@@ -6,6 +6,7 @@ python tools/figures.py --check    names what is stale, and exits 1
 
 import argparse
 import dataclasses
+import functools
 import hashlib
 import json
 import re
@@ -15,6 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
+
+import guide  # noqa: E402
 
 from lanewarp import claims, results, stats, text  # noqa: E402
 from lanewarp.analysis import comparison, holdout, steps, targets  # noqa: E402
@@ -31,6 +34,7 @@ from lanewarp.report.table import Table, markdown  # noqa: E402
 from lanewarp.stats import Estimate  # noqa: E402
 
 _BLOCK = re.compile(r"(<!-- figures: (\S+)(?: (\S+))? -->).*?(<!-- /figures -->)", re.DOTALL)
+_SOURCE = re.compile(r"(<!-- source: (\S+) ([\w ]+) -->).*?(<!-- /source -->)", re.DOTALL)
 
 
 def headline(run: Run) -> Table:
@@ -59,6 +63,10 @@ def headline(run: Run) -> Table:
 
 def _full(folder: Path) -> Run:
     return results.load(folder / "full.json.gz")
+
+
+def _steps(workload: str, folder: Path) -> Table:
+    return guide.steps_table(results.load(folder / "guide.json.gz"), workload)
 
 
 def _best_of_each(run: Run) -> Table:
@@ -193,6 +201,7 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "compare-accuracy": lambda folder: _compare_accuracy(
         *(results.load(folder / f"again{k}.json.gz") for k in (1, 2))
     ),
+    **{f"steps-{workload}": functools.partial(_steps, workload) for workload in guide.STEPS},
 }
 
 
@@ -244,9 +253,12 @@ def _stale_pages(root: Path, machines: Sequence[Path], rewrite: bool) -> Iterato
         folder = root / "results" / match[3] if match[3] else machines[0]
         return f"{match[1]}\n{markdown(BLOCKS[match[2]](folder))}{match[4]}"
 
+    def source(match: re.Match[str]) -> str:
+        return f"{match[1]}\n{guide.excerpt(root, match[2], match[3].split())}{match[4]}"
+
     for path in (*root.glob("README.md"), *sorted(root.glob("docs/*.md"))):
         old = path.read_text(encoding="utf-8")
-        if (new := _BLOCK.sub(block, old)) != old:
+        if (new := _SOURCE.sub(source, _BLOCK.sub(block, old))) != old:
             yield path
             if rewrite:
                 path.write_text(new, encoding="utf-8")

@@ -169,6 +169,18 @@ def test_stale_figures_are_found(tmp_path):
 
 
 @pytest.mark.skipif(not any(ROOT.glob("results/*/full.json.gz")), reason="results/ holds no run")
+def test_code_in_the_docs_follows_its_source(tmp_path):
+    (tmp_path / "a.cpp").write_text(
+        "int g() {\n}\n\n/// Why.\ntemplate <class T>\nT f(T x) {\n  if (x) {\n  }\n}\n"
+    )
+    (page := tmp_path / "README.md").write_text("<!-- source: a.cpp f -->\n<!-- /source -->\n")
+    assert figures("--root", tmp_path, "--check").returncode == 1
+    assert figures("--root", tmp_path).returncode == 0
+    assert "```cpp\n/// Why.\ntemplate <class T>\nT f(T x) {\n  if (x) {\n  }\n}\n```" in page.read_text()
+    (tmp_path / "a.cpp").write_text("int g() {\n}\n")
+    assert "defines no function f" in figures("--root", tmp_path).stderr
+
+
 def test_the_figures_in_the_docs_are_current():
     done = figures("--check")
     assert done.returncode == 0, f"run python tools/figures.py\n{done.stdout}{done.stderr}"

@@ -60,6 +60,18 @@ def test_a_reinstall_removes_the_old_one_and_nothing_else(shipped):
     assert (shipped.from_archive / "bin/other-program").exists()
 
 
+def test_the_docs_pair_builds_against_an_install_and_runs(shipped, tmp_path):
+    page = (ROOT / "docs/own-loop.md").read_text()
+    for code, name in re.findall(r"```cpp\n(// ([\w/]+\.cpp).*?)```", page, re.DOTALL):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(code)
+    (script,) = re.findall(r"```sh\n(export PKG_CONFIG_PATH.*?)```", page, re.DOTALL)
+    env = {"PATH": os.environ["PATH"], "prefix": str(shipped.from_archive)}
+    assert "twice: " in run("bash", "-ec", script, cwd=tmp_path, env=env).stdout
+    table = run(tmp_path / "twice", "--size=1000", "--benchmark_min_time=2x", env={}).stdout
+    assert "twice/cpu/sse2/f32/n:1000/" in table
+
+
 def test_the_bundles_examples_are_prebuilt(shipped, tmp_path):
     program = shipped.from_bundle / "bin/lanewarp-examples"
     *lines, _ = run(program, "verify", "--size=17", cwd=tmp_path, env={}).stdout.splitlines()

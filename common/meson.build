@@ -1,6 +1,7 @@
 common_dependencies = [openmp, fmt, json, hwloc, zlib, icu]
 common_settings = {'include_directories': root, 'dependencies': common_dependencies, 'override_options': unity}
 
+is_sanitized_debug = get_option('optimization') == '0' and get_option('b_sanitize') != 'none'
 common_library = static_library(
   'common',
   module_sources['common'],
@@ -15,7 +16,8 @@ common_library = static_library(
   'text.cpp',
   'workload.cpp',
   'workloads/sums.cpp',
-  kwargs: common_settings,
+  # Inputs and checks go over every element, which takes minutes if they are sanitized and not optimised.
+  kwargs: common_settings + (is_sanitized_debug ? {'override_options': unity + {'optimization': '1'}} : {}),
 )
 
 input_library = static_library(

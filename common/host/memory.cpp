@@ -22,7 +22,9 @@ constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 }  // namespace
 
 bool holds_only(std::span<const std::byte> bytes, unsigned char value) {
-  return std::ranges::all_of(bytes, [&](std::byte byte) { return byte == std::byte{value}; });
+  // Each byte equals the next.
+  return bytes.empty() ||
+         (bytes[0] == std::byte{value} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
 }
 
 void HostBuffer::Unmap::operator()(void* address) const {

@@ -85,17 +85,20 @@ struct NotAtMost {
 };
 
 /// The broken kernel runs after the right one, whose output it could leave in place, and before it again.
-Outcome outcome_of(const Problem& problem, cpu::Function broken, Role role = Role::baseline) {
+/// Long ones are only checked, unless `timed`.
+Outcome outcome_of(const Problem& problem, cpu::Function broken, Role role = Role::baseline,
+                   bool timed = false) {
   const Case right = case_of(problem, Side::cpu, "scalar");
   original() = {problem, right.implementations.front().cpu->run[problem.type]};
   const cpu::Kernel kernel{problem.workload->name(), "broken", {broken, broken, broken}};
   Group group{problem, {right, right, right}};
   group.cases[1].role = role;
   group.cases[1].implementations = {{.cpu = &kernel}};
-  std::vector<Outcome> outcomes = measure(group, machine(), {.repetitions = 2, .calls = 3}, [] {});
+  const int repetitions = problem.n > 1000 && !timed ? 0 : 2;
+  std::vector<Outcome> outcomes = measure(group, machine(), {.repetitions = repetitions, .calls = 3}, [] {});
   for (const Outcome& other : {outcomes[0], outcomes[2]}) {
     EXPECT_EQ(other.fault, "");
-    EXPECT_EQ(other.samples.size(), 2U);
+    EXPECT_EQ(other.samples.size(), repetitions);
   }
   outcomes[1].subject = nullptr;
   return outcomes[1];
@@ -184,7 +187,7 @@ TEST(Checks, CatchAWrongConditionAtAnySelectivity) {
 TEST(Checks, MarkADriftingBaselineAndFailADriftingTunedSum) {
   const Problem problem = problem_of("reduce", Type::f32, 8'000'000);
   const cpu::Function serial = case_of(problem, Side::cpu, "scalar").implementations.front().cpu->run.f32;
-  const Outcome baseline = outcome_of(problem, serial);
+  const Outcome baseline = outcome_of(problem, serial, Role::baseline, true);
   EXPECT_EQ(baseline.fault, "");
   EXPECT_GT(baseline.counters.at("rel_error"), 1e-6);
   EXPECT_EQ(baseline.counters.at("inaccurate"), 1);

@@ -1,11 +1,12 @@
 """A run and its cases, as the rest of the package sees them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import itertools
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lanewarp import stats
-from lanewarp.stats import Estimate
+from lanewarp.stats import Estimate, Rounds
 
 # Where and how a case ran; every other axis describes its input.
 PLACEMENT_AXES = ("threads", "cache", "scope", "transfer", "block", "grid")
@@ -27,10 +28,30 @@ class Case:
     counters: Mapping[str, float]
     way: str = ""
     """The implementation that was timed, where the variant has several."""
+    role: str = "baseline"
+    rounds: tuple[int, ...] = ()
+    """Of each repetition."""
+    series: Hashable = None
+    """The same for the cases whose rounds alternated."""
+    seen: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """What each repetition recorded beside its time, such as the reference's."""
+
+    @cached_property
+    def by_round(self) -> dict[int, float]:
+        return dict(zip(self.rounds or itertools.count(), self.repetitions, strict=False))
+
+    @property
+    def clock_error(self) -> float:
+        """Seconds by which all repetitions of a run may be off together."""
+        return 1e-9 * self.counters.get("clock_error_ns", 0)
 
     @cached_property
     def seconds(self) -> Estimate:
-        return stats.median(self.repetitions)
+        found = stats.median_of_rounds(Rounds(self.series or self.name, self.by_round))
+        if found.bounds is None or not self.clock_error:
+            return found
+        low, high = found.bounds
+        return replace(found, low=max(low - self.clock_error, low / 2), high=high + self.clock_error)
 
     @property
     def bytes_per_second(self) -> Estimate:
@@ -174,6 +195,7 @@ class Run:
     """All that the file says of machine, build and method, under keys such as `machine.gpu.driver`."""
     cases: tuple[Case, ...]
     """Probes and experiments too."""
+    disturbed: tuple[Note, ...] = ()
 
     def select(self, claim: str | None = None, **wanted: object) -> list[Case]:
         """The cases that match, in the file's order. Experiments are left out unless `claim` names one."""
@@ -181,7 +203,7 @@ class Run:
 
     def role(self, case: Case) -> str:
         """`baseline`, `peer`, `ours` or `user`."""
-        return self.variants[case.variant].role if case.variant in self.variants else "baseline"
+        return case.role
 
     def defaults(self, workload: str) -> Mapping[str, str]:
         """Of a workload's own axes. Probes and some experiments have none."""

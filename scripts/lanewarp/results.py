@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lanewarp.errors import InputError
-from lanewarp.model import Array, CacheLevel, Case, Cpu, Gpu, Note, Run, Variant, Workload
+from lanewarp.model import PLACEMENT_AXES, Array, CacheLevel, Case, Cpu, Gpu, Note, Run, Variant, Workload
 from lanewarp.text import printable
 
 FORMAT = 1
@@ -27,6 +27,7 @@ _ROW_KEYS = frozenset(
     ("family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads", "iterations",
      "real_time", "cpu_time")
 )  # fmt: skip
+SEEN = ("elapsed", "reference_ns", "latency_ns", "other_load", "disturbed", "preemptions", "sm_clock_hz")
 
 
 def load(path: Path) -> Run:
@@ -90,7 +91,11 @@ def _document_of(raw: bytes) -> dict[str, Any]:
     return dict(document)
 
 
-def _case_of(name: str, rows: list[Mapping[str, Any]]) -> Case:
+def _case_of(
+    name: str, by_round: Mapping[int, Mapping[str, Any]], roles: Mapping[str, str], run: str
+) -> Case:
+    rounds = sorted(by_round)
+    rows = [by_round[one] for one in rounds]
     parts = name.split("/")
     claim = None
     if parts[0] == "claim":
@@ -105,7 +110,8 @@ def _case_of(name: str, rows: list[Mapping[str, Any]]) -> Case:
     counters = {
         key: float(value)
         for key, value in rows[0].items()
-        if key in _REQUIRED_COUNTERS or (key not in _ROW_KEYS and isinstance(value, int | float))
+        if key in _REQUIRED_COUNTERS
+        or (key not in _ROW_KEYS and key not in SEEN and isinstance(value, int | float))
     }
     for key in _REQUIRED_COUNTERS:
         if not 0 <= counters[key] < math.inf:
@@ -113,21 +119,40 @@ def _case_of(name: str, rows: list[Mapping[str, Any]]) -> Case:
     n = int(axes.pop("n"))
     if not 0 < n < 2**63 or counters["bytes"] == 0:
         raise ValueError(f"{name} has no elements")
-    workload = "/".join(parts[:side])
-    way = _text(rows[0].get("label", ""))
+    workload, variant, type = "/".join(parts[:side]), parts[side + 1], parts[side + 2]
+    # Rounds that were taken in passes alternate with all others; otherwise only with their group's.
+    group = (workload, type, n, *(item for item in axes.items() if item[0] not in PLACEMENT_AXES))
     return Case(
         name,
         claim,
         workload,
         parts[side],
-        parts[side + 1],
-        parts[side + 2],
+        variant,
+        type,
         n,
         axes,
         repetitions,
         counters,
-        way,
+        way=_text(rows[0].get("label", "")),
+        role=roles.get(variant, "baseline"),
+        rounds=tuple(rounds),
+        series=run if counters.get("passes", 1) > 1 else (run, group),
+        seen={key: tuple(float(row[key]) for row in rows) for key in SEEN if all(key in row for row in rows)},
     )
+
+
+def _rows_by_round(rows: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Mapping[str, Any]]]:
+    """A row that is there twice counts once, and one that failed not at all."""
+    found: dict[str, dict[int, Mapping[str, Any]]] = {}
+    for row in rows:
+        if row.get("error_occurred") or row.get("skipped") or row["run_type"] == "aggregate":
+            continue
+        if row["run_type"] != "iteration":
+            raise ValueError(f"{row['name']} has the run_type '{row['run_type']}'")
+        if not isinstance(row["real_time"], int | float):
+            raise ValueError(f"{row['name']} has a time that is not a number")
+        found.setdefault(row["name"], {}).setdefault(int(row["repetition_index"]), row)
+    return found
 
 
 def _flattened(prefix: str, value: object) -> Iterator[tuple[str, str]]:
@@ -178,16 +203,9 @@ def _workload_of(name: str, entry: Mapping[str, Any]) -> Workload:
 
 
 def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
-    rows: dict[str, list[Mapping[str, Any]]] = {}
-    for row in document["benchmarks"]:
-        if row["run_type"] == "aggregate":
-            continue
-        if row["run_type"] != "iteration":
-            raise ValueError(f"{row['name']} has the run_type '{row['run_type']}'")
-        if not isinstance(row["real_time"], int | float):
-            raise ValueError(f"{row['name']} has a time that is not a number")
-        rows.setdefault(row["name"], []).append(row)
     own = document["lanewarp"]
+    rows = _rows_by_round([*document["benchmarks"], *own.get("rows", ())])
+    roles = {name: _text(entry["role"]) for name, entry in own["variants"].items()}
     machine = own["machine"]
 
     def notes(key: str) -> tuple[Note, ...]:
@@ -214,6 +232,7 @@ def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
         warnings=tuple(map(_text, own["warnings"])),
         omitted=notes("omitted"),
         wrong=notes("wrong"),
+        disturbed=notes("disturbed") if "disturbed" in own else (),
         observations={
             claim: {column: tuple(map(float, values)) for column, values in columns.items()}
             for claim, columns in own["observations"].items()
@@ -223,5 +242,5 @@ def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
             for name in ("machine", "build", "seed", "repetitions", "min_seconds")
             for key, text in _flattened(name, own[name])
         },
-        cases=tuple(_case_of(_text(name), repetitions) for name, repetitions in rows.items()),
+        cases=tuple(_case_of(_text(name), by_round, roles, sha256) for name, by_round in rows.items()),
     )

@@ -1,8 +1,11 @@
 """A made-up machine whose times follow simple laws, so that the right answers can be worked out by hand."""
 
+from pathlib import Path
+
 from synthetic import cpu, gpu
 
 LAUNCH = 1e-5
+RECORDED = Path(__file__).resolve().parents[2] / "results/h200"
 LINK = 1e10
 SIZES = tuple(2**k for k in range(10, 25, 2))
 

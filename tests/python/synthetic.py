@@ -2,8 +2,8 @@
 
     run = make_run({cpu("reduce", 1024): 1e-6, gpu("reduce", 1024): [9e-6, 8e-6, 7e-6]})
 
-A single number stands for nine repetitions within 1% of it. Counters follow from the name; `counters`
-overrides them by case name, and further keywords replace entries of the `lanewarp` key.
+A single number stands for nine repetitions that rise from 1% under it to 1% over. Counters follow from the
+name; `counters` overrides them by case name, and further keywords replace entries of the `lanewarp` key.
 """
 
 import copy
@@ -116,6 +116,11 @@ def gpu(
 def steady(seconds: float, spread: float = 0.01, count: int = 9) -> list[float]:
     """Evenly spaced round `seconds`. Of nine, the interval's ends are 0.75 * `spread` away."""
     return [seconds * (1 + spread * (2 * k / (count - 1) - 1)) for k in range(count)]
+
+
+def opposed(seconds: float) -> list[float]:
+    """Fast in the rounds in which a steady case is slow, so their ratio's interval is 1.5% each way."""
+    return steady(seconds)[::-1]
 
 
 def _counters(name: str) -> dict[str, float]:

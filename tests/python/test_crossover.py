@@ -7,7 +7,7 @@ from lanewarp.analysis.crossover import crossovers
 from lanewarp.analysis.problems import CALL, Problem, best
 from lanewarp.report import sentences, tables
 from machines import gather_times
-from synthetic import cpu, gpu, make_run
+from synthetic import cpu, gpu, make_run, opposed
 
 ADD, GATHER = Problem("add", "f32", "hot"), Problem("gather", "f32", "hot")
 
@@ -17,8 +17,8 @@ ADD, GATHER = Problem("add", "f32", "hot"), Problem("gather", "f32", "hot")
     [
         ([2, 2, 0.5, 0.5], "2^11 to 2^12"),
         ([2, 0.5, 2, 0.5], "2^12 to 2^13"),
-        ([2, 0.5, 0.995, 0.5], "2^12 to 2^13"),
-        ([2, 0.5, 0.5, 0.995], "none up to 2^13"),
+        ([2, 0.5, opposed(0.995), 0.5], "2^12 to 2^13"),
+        ([2, 0.5, 0.5, opposed(0.995)], "none up to 2^13"),
         ([0.5, 0.5, 0.5, 0.5], "2^10 or below"),
         ([2, 2, 0.5, [0.5] * 5], "unclear"),
     ],
@@ -63,6 +63,6 @@ def test_bounds_and_the_parts_of_a_round_trip():
 @pytest.mark.parametrize(("seconds", "verdict"), [(0.5, "gain"), (0.995, "nothing"), (2.0, "loss")])
 def test_shared_memory_may_gain_nothing(seconds, verdict):
     cold = {"scope": "kernel", "cache": "cold"}
-    run = make_run({gpu("add", 64, "naive", **cold): 1.0, gpu("add", 64, "shared", **cold): seconds})
+    run = make_run({gpu("add", 64, "naive", **cold): 1.0, gpu("add", 64, "shared", **cold): opposed(seconds)})
     (gain,) = shared_memory.gains(run)
     assert (gain.verdict, gain.factor.value) == (verdict, pytest.approx(1 / seconds))

@@ -2,9 +2,9 @@
 
 import bisect
 import functools
-import math
 from dataclasses import dataclass
 
+from lanewarp import stats
 from lanewarp.model import Case, Run
 from lanewarp.stats import Estimate
 
@@ -24,23 +24,17 @@ def probes(run: Run, kind: str, side: str, threads: str | None, cache: str, scop
     return sorted(found, key=lambda case: case.counters["bytes"])
 
 
-def _ends(case: Case) -> tuple[float, float, float]:
-    low, high = case.seconds.bounds or (math.nan, math.nan)
-    return case.seconds.value, low, high
-
-
-def _estimate(value: float, low: float, high: float) -> Estimate:
-    return Estimate(value) if math.isnan(low + high) else Estimate(value, low, high)
-
-
-def _seconds_per_byte(series: list[Case], working_set: float, latency: float, end: int) -> float:
+def _seconds_per_byte(series: list[Case], working_set: float, latency: float) -> Estimate:
     """Beyond the latency. A cache may end anywhere between two probes, so there the faster rate holds."""
-    sizes = [case.counters["working_set"] for case in series]
-    nearest = {
-        max(bisect.bisect_right(sizes, working_set) - 1, 0),
-        min(bisect.bisect_left(sizes, working_set), len(sizes) - 1),
-    }
-    return min(max(_ends(series[k])[end] - latency, 0) / sizes[k] for k in nearest)
+    below = bisect.bisect_right(series, working_set, key=lambda case: case.counters["working_set"])
+    above = bisect.bisect_left(series, working_set, key=lambda case: case.counters["working_set"])
+
+    def rate(probe: Case) -> Estimate:
+        size = probe.counters["working_set"]
+        return stats.combined(lambda seconds: max(seconds - latency, 0) / size, probe.seconds)
+
+    nearest = (series[max(below - 1, 0)], series[min(above, len(series) - 1)])
+    return min(map(rate, nearest), key=lambda estimate: estimate.value)
 
 
 def _bound(case: Case, latency: float, otherwise: str) -> str:
@@ -69,20 +63,18 @@ def _memory_floor(run: Run, case: Case) -> Floor | None:
     # In L1, loads and stores have ports of their own, and no probe's mix of the two is a limit for another.
     in_l1 = run.cpu.holds_in_l1(case)
 
-    def moving(end: int) -> float:
-        latency = in_probes[0].seconds.value
-        per_byte = [_seconds_per_byte(one, working_set, latency, end) for one in series]
-        if updates:
-            per_byte.append(_seconds_per_byte(updates, working_set, latency, end) / 2)
+    def least(latency: float, *per_byte: float) -> float:
         # Reads and writes each have their own limit, and together the best that any probe reached.
         writing = written * per_byte[1] if written and not in_place else 0
-        return max(read * per_byte[0], writing, 0 if in_l1 else (read + written) * min(per_byte))
+        return latency + max(read * per_byte[0], writing, 0 if in_l1 else (read + written) * min(per_byte))
 
-    latency = in_case[0].seconds.value
-    seconds = _estimate(*(latency + moving(end) for end in range(3)))
+    rates = [_seconds_per_byte(one, working_set, in_probes[0].seconds.value) for one in series]
+    if updates:
+        rates.append(_seconds_per_byte(updates, working_set, in_probes[0].seconds.value).scaled(0.5))
+    seconds = stats.combined(least, in_case[0].seconds, *rates)
     if case.seconds.bounds is None:
         seconds = Estimate(seconds.value)
-    return Floor(seconds, _bound(case, latency, "memory"))
+    return Floor(seconds, _bound(case, in_case[0].seconds.value, "memory"))
 
 
 def link_rate(run: Run, direction: str, scope: str = "pinned") -> Estimate | None:
@@ -98,15 +90,12 @@ def _link_floor(run: Run, case: Case) -> Floor | None:
     if not (all(series) and launch):
         return None
     up, down = case.counters["upload_bytes"], case.counters["download_bytes"]
-
-    def moving(end: int) -> float:
-        return max(
-            count * _ends(one[-1])[end] / one[-1].counters["bytes"]
-            for count, one in zip((up, down, up + down), series, strict=True)
-        )
-
-    latency = launch[0].seconds.value
-    return Floor(_estimate(*(latency + moving(end) for end in range(3))), _bound(case, latency, "link"))
+    moving = [
+        one[-1].seconds.scaled(count / one[-1].counters["bytes"])
+        for count, one in zip((up, down, up + down), series, strict=True)
+    ]
+    seconds = stats.combined(lambda latency, *each: latency + max(each), launch[0].seconds, *moving)
+    return Floor(seconds, _bound(case, launch[0].seconds.value, "link"))
 
 
 def peak_flops(run: Run, case: Case) -> Estimate | None:

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from lanewarp.analysis.fastest import fastest
 from lanewarp.model import Case, Run
 
 
@@ -88,14 +89,15 @@ def sizes(run: Run, problem: Problem) -> list[int]:
 
 
 def fastest_by_size(cases: Iterable[Case]) -> dict[int, Case]:
-    """By median, smallest size first. An inaccurate case is never the best."""
-    found: dict[int, Case] = {}
-    for case in sorted(cases, key=lambda case: (case.n, case.seconds.value)):
+    """Smallest size first. An inaccurate case is never the best."""
+    found: dict[int, list[Case]] = {}
+    for case in cases:
         if not case.is_inaccurate:
-            found.setdefault(case.n, case)
-    return found
+            found.setdefault(case.n, []).append(case)
+    return {n: fastest(found[n]) for n in sorted(found)}
 
 
+@functools.lru_cache(maxsize=4096)
 def best(run: Run, problem: Problem, place: Place | None) -> dict[int, Case]:
     """Over all variants and thread counts."""
     return fastest_by_size(cases_at(run, problem, place))

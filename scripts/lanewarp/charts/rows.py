@@ -6,7 +6,17 @@ from matplotlib.figure import Figure
 
 from lanewarp import text
 from lanewarp.analysis import limits, shared_memory, steps
-from lanewarp.analysis.problems import CALL, PLACES, Problem, best, place_of, problems, runner, sizes
+from lanewarp.analysis.problems import (
+    CALL,
+    PLACES,
+    Problem,
+    best,
+    fastest_by_size,
+    place_of,
+    problems,
+    runner,
+    sizes,
+)
 from lanewarp.charts import parts
 from lanewarp.charts.parts import LOOKS, WIDTH, Look, gigabytes, power
 from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, VARIANT_COLOURS, Chart
@@ -26,18 +36,17 @@ def _step_label(case: Case) -> str:
 
 
 def _steps_title(cpu: list[Case], gpu: list[Case], is_elsewhere: bool) -> str:
-    def fastest(cases: list[Case]) -> Case | None:
-        accurate = (case for case in cases if not case.is_inaccurate)
-        return min(accurate, key=lambda case: case.seconds.value, default=None)
+    def best_of(cases: list[Case]) -> Case | None:
+        return next(iter(fastest_by_size(cases).values()), None)
 
     said = []
-    if top := fastest(cpu):
-        said.append(f"from {text.number(gigabytes(cpu[0]).value)} GB/s" if top is not cpu[0] else "")
+    if top := best_of(cpu):
+        said.append(f"from {text.number(gigabytes(cpu[0]).value)} GB/s" if top.name != cpu[0].name else "")
         said.append(f"{'to ' if said[0] else ''}{text.number(gigabytes(top).value)} GB/s on the CPU")
     title = " ".join(filter(None, said))
     if is_elsewhere and gpu:
         return f"{title}; the GPU is in {ELSEWHERE}"
-    if top := fastest(gpu):
+    if top := best_of(gpu):
         title += (
             f"{', ' if title else ''}{text.number(gigabytes(top).value)} GB/s on the GPU ({place_of(top)})"
         )
@@ -145,12 +154,12 @@ def shared_memory_gain(run: Run) -> Chart | None:
         axes = figure.subplots()
         for row, gain in enumerate(gains):
             look = Look("", VARIANT_COLOURS["shared"], "s", hollow=gain.verdict != "gain")
-            parts.draw_dot(axes, row, gain.factor, look, f"{text.number(gain.factor.value)}: {gain.verdict}")
+            parts.draw_dot(axes, row, gain.factor, look, f"{text.with_interval(gain.factor)}: {gain.verdict}")
         axes.plot([1, 1], [-1, len(gains)], color=LIMIT_COLOUR, linewidth=0.8, zorder=1)
         labels = [
             g.problem.name + ("" if is_uniform else f", {g.problem.type}, {power(g.naive.n)}") for g in gains
         ]
-        parts.name_rows(axes, labels, "naive's time over shared's", room=0.3)
+        parts.name_rows(axes, labels, "naive's time over shared's", room=0.7)
 
     gained = sum(gain.verdict == "gain" for gain in gains)
     title = f"Shared memory beats the textbook kernel on {gained} of {text.counted(len(gains), 'input')}"

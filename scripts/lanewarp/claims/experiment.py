@@ -119,10 +119,6 @@ def largest_sweep(cases: Iterable[Case], *varied: str) -> list[Case]:
     return max(sweeps(cases, *varied), key=lambda sweep: (sweep[0].n, len(sweep)), default=[])
 
 
-def fastest(cases: Iterable[Case]) -> Case:
-    return min(cases, key=lambda case: case.seconds.value)
-
-
 def whole(case: Case, axis: str, prefix: str = "") -> int:
     """An axis' number; 0 where it is absent or not a number."""
     digits = case.axes.get(axis, "").removeprefix(prefix)

@@ -1,11 +1,11 @@
 """Claims on how a launch's geometry is fitted to n."""
 
 from lanewarp import text
+from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     Claim,
     Experiment,
     Ruling,
-    fastest,
     gb_per_second,
     largest_sweep,
     launch_name,
@@ -28,7 +28,7 @@ def _bounds_check(experiment: Experiment, notes: Notes) -> Ruling:
         notes.figure(f"time with the check over time without, {size}", cost)
     notes.curve("cost", "with the check", "gpu", "times", costs)
     size, worst = max(costs, key=lambda cost: cost[1].value)
-    notes.headline = f"At worst, the bounds check changes an add's time by {worst.value - 1:+.1%}"
+    notes.headline = f"At worst, the bounds check makes an add take {times(worst)} as long"
     reason = f"with the check an add takes at most {times(worst)} as long, at {size}"
     return verdict_of(under(cost, NEGLIGIBLE) for _, cost in costs), reason
 
@@ -66,7 +66,7 @@ def _grid_stride(experiment: Experiment, notes: Notes) -> Ruling:
     )
     (worst_name, worst), *_, (best_name, best) = sorted(gains, key=lambda gain: gain[1].value)
     notes.headline = (
-        f"A fixed grid is {text.number(worst.value)} to {text.number(best.value)} times as fast as "
+        f"A fixed grid is {text.with_interval(worst)} to {text.with_interval(best)} times as fast as "
         "one thread per element"
     )
     reason = (
@@ -126,7 +126,7 @@ def _any_size(experiment: Experiment, notes: Notes) -> Ruling:
     losses = [(sweep[0].n, _against_the_best(experiment, sweep, notes)) for sweep in found]
     n, worst = max(losses, key=lambda loss: loss[1].value)
     notes.headline = (
-        f"The automatic geometry takes at most {text.number(worst.value)} times the best one's time"
+        f"The automatic geometry takes at most {text.with_interval(worst)} times the best one's time"
     )
     reason = (
         f"the automatic geometry takes at most {times(worst)} as long as the best of the sweep, at "

@@ -1,12 +1,12 @@
 """Claims on how the GPU's threads reach memory."""
 
 from lanewarp import text
+from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     WARP,
     Claim,
     Experiment,
     Ruling,
-    fastest,
     footprint,
     gb_per_second,
     largest_sweep,
@@ -106,7 +106,7 @@ def _latency_hiding(experiment: Experiment, notes: Notes) -> Ruling:
     gain = notes.figure(f"speed-up from 1 to {warps}, 1 load a thread", few.seconds / many.seconds)
     share = fastest(reads).seconds / many.seconds
     percent = notes.figure("its share of the experiment's best bandwidth", share.scaled(100), "%")
-    notes.headline = f"{warps} read {text.number(gain.value)} times as fast as one"
+    notes.headline = f"{warps} read {text.with_interval(gain)} times as fast as one"
     reason = (
         f"with one load a thread, {warps} read {times(gain)} as fast as one, which is "
         f"{quantity(percent, '%')} of the best bandwidth with more loads"
@@ -152,8 +152,8 @@ def _vector_loads(experiment: Experiment, notes: Notes) -> Ruling:
         "vectors' speed-up at 16 bytes a thread", four_4.seconds / fastest([two_8, one_16]).seconds
     )
     notes.headline = (
-        f"Vectors' speed-up: {text.number(at_one.value)} at one access a thread, "
-        f"{text.number(at_equal.value)} at equal bytes"
+        f"Vectors' speed-up: {text.with_interval(at_one)} at one access a thread, "
+        f"{text.with_interval(at_equal)} at equal bytes"
     )
     reason = (
         f"the faster vector type is {times(at_one)} as fast as 4-byte accesses at one access a thread, and "
@@ -190,7 +190,7 @@ def _strides(cases: list[Case], notes: Notes) -> tuple[Case, int, Estimate] | No
     notes.curve("slowdown", side, dense.side, "times", [(1, Estimate.exact(1)), *slowdowns])
     stride, slowdown = slowdowns[-1]
     notes.headline = (
-        f"At stride {stride} the {side}'s gather takes {text.number(slowdown.value)} times as long"
+        f"At stride {stride} the {side}'s gather takes {text.with_interval(slowdown)} times as long"
     )
     return dense, stride, slowdown
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lanewarp import text
+from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     WARP,
     Claim,
     Experiment,
     Ruling,
-    fastest,
     largest_sweep,
     launch_name,
     plural,
@@ -104,7 +104,7 @@ def _cpu_scaling(experiment: Experiment, notes: Notes) -> None:
     most = max(gains)
     notes.figure(f"CPU, speed-up from 1 thread to {most:g}", gains[most])
     notes.curve("cpu", "a thread to a core", "cpu", "times", [(1, Estimate.exact(1)), *gains.items()])
-    notes.headline = f"{most:g} CPU threads add {text.number(gains[most].value)} times as fast as one"
+    notes.headline = f"{most:g} CPU threads add {text.with_interval(gains[most])} times as fast as one"
 
 
 def _thread_scaling(experiment: Experiment, notes: Notes) -> Ruling:
@@ -128,7 +128,7 @@ def _thread_scaling(experiment: Experiment, notes: Notes) -> Ruling:
     gain = notes.figure(
         "the fastest grid's speed-up over the fastest single block", block.seconds / chip.seconds
     )
-    notes.headline = f"The whole GPU adds {text.number(gain.value)} times as fast as one block"
+    notes.headline = f"The whole GPU adds {text.with_interval(gain)} times as fast as one block"
     reason = f"the grid {launch_name(chip)} is {times(gain)} as fast as one block, {launch_name(block)}"
     return verdict_of([exceeds(gain, WORTHWHILE)]), reason
 
@@ -165,7 +165,7 @@ def _thread_per_sm(experiment: Experiment, notes: Notes) -> Ruling:
     leads = {case.variant: gpu.seconds / case.seconds for case in cores}
     for variant, lead in leads.items():
         notes.figure(f"the core's speed-up over the GPU, {variant}", lead)
-    best = text.number(max(lead.value for lead in leads.values()))
+    best = text.with_interval(max(leads.values(), key=lambda lead: lead.value))
     notes.headline = f"One CPU core adds {best} times as fast as one thread on each of {sms} SMs"
     figures = " and ".join(f"{times(lead)} as fast with {variant}" for variant, lead in leads.items())
     return verdict_of(exceeds(lead, 1) for lead in leads.values()), f"against {label}, one core is {figures}"

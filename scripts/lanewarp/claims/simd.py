@@ -1,12 +1,12 @@
 """Claims on the CPU's vectors. They need no GPU."""
 
 from lanewarp import text
+from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     Claim,
     Experiment,
     NotMeasuredError,
     Ruling,
-    fastest,
     footprint,
     plural,
     sweeps,
@@ -28,7 +28,7 @@ def _extremes(ratios: list[Labelled]) -> tuple[Labelled, Labelled]:
 
 def _span(ratios: list[Labelled]) -> str:
     (_, least), (_, most) = _extremes(ratios)
-    return f"{text.number(least.value)} to {text.number(most.value)} times"
+    return f"{text.with_interval(least)} to {text.with_interval(most)} times"
 
 
 def _require_near_and_far(experiment: Experiment, cases: list[Case]) -> None:

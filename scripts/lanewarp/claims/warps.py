@@ -55,7 +55,7 @@ def _divergence(experiment: Experiment, notes: Notes) -> Ruling:
         raise experiment.missing("gpu", f"arithmetic-bound work at 1 and at {WARP} paths")
     slowdown = found[0][WARP]
     notes.headline = (
-        f"With {WARP} paths in a warp, arithmetic takes {text.number(slowdown.value)} times as long"
+        f"With {WARP} paths in a warp, arithmetic takes {text.with_interval(slowdown)} times as long"
     )
     reason = (
         f"{lanes[1]} lanes ran together on one path and {lanes[WARP]} on {WARP} paths, where "
@@ -109,7 +109,7 @@ def _block_reduction(experiment: Experiment, notes: Notes) -> Ruling:
     notes.figure(
         "time with interleaved slices over that with contiguous", schemes[1].seconds / schemes[0].seconds
     )
-    least, most = (text.number(value) for value in sorted((contiguous.value, interleaved.value)))
+    least, most = map(text.with_interval, sorted((contiguous, interleaved), key=lambda one: one.value))
     notes.headline = f"1,000 threads take {least} to {most} times as long as a block reduction"
     reason = (
         f"against the shared-memory tree on a full GPU, 1,000 threads take {times(contiguous)} as long with "

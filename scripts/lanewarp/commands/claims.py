@@ -1,7 +1,6 @@
 """`lanewarp claims FILE`: a verdict on each claim, with its figures."""
 
 import argparse
-import dataclasses
 import json
 import textwrap
 from pathlib import Path
@@ -23,13 +22,13 @@ def _as_json(finding: Finding) -> dict[str, object]:
     return {
         **{key: getattr(finding, key) for key in ("id", "claim", "verdict", "reason", "rule", "why")},
         "evidence": [
-            {"label": fact.label, "text": fact.text, **dataclasses.asdict(fact.estimate), "unit": fact.unit}
+            {"label": fact.label, "text": fact.text, **fact.estimate.as_json(), "unit": fact.unit}
             for fact in finding.facts
         ],
         "curves": [
             {
                 **{key: getattr(curve, key) for key in ("panel", "name", "side", "unit")},
-                "points": [{"at": at, **dataclasses.asdict(estimate)} for at, estimate in curve.points],
+                "points": [{"at": at, **estimate.as_json()} for at, estimate in curve.points],
             }
             for curve in finding.curves
         ],

@@ -55,7 +55,8 @@ def method(run: Run) -> str:
         "Each case was checked against a reference before it was timed, on data from seed "
         f"{run.settings['seed']}.",
         f"A time is the median of {repetitions} repetitions, {interval}; the repetitions of cases that "
-        "share an input alternated, and a difference inside the intervals counts as a tie.",
+        "share an input alternated in rounds. A ratio is the median of the rounds' own ratios, and counts "
+        "as a tie if its interval holds 1.",
         "CPU times are wall times with pinned threads, including fork and join.",
         "GPU times that are compared with them are host wall times with the launch, and with all transfers "
         "where the data starts in pinned or pageable host memory." * bool(run.gpu),

@@ -163,7 +163,13 @@ def claims_table(findings: Sequence[Finding]) -> Table:
 
 
 def _method(subject: Subject) -> Iterator[Part]:
-    yield Part(tables=[citation.machine_table(subject.run), tables.left_out_table(subject.run)])
+    yield Part(
+        tables=[
+            citation.machine_table(subject.run),
+            tables.left_out_table(subject.run),
+            tables.disturbed_table(subject.run),
+        ]
+    )
 
 
 # Each section's name, title and introduction, and what makes its parts.

@@ -21,6 +21,8 @@ BRANCH_PREDICTOR = (
     "A short input that is repeated trains the CPU's branch predictor, so at small sizes a loop that "
     "branches on its data looks faster than it would be on fresh data."
 )
+# A share of the limit whose whole interval lies above this gets a warning.
+IMPLAUSIBLE_SHARE = 1.25
 _ORIGINS = {
     "call": "with the data on the device",
     "pageable": "from ordinary memory",
@@ -30,13 +32,15 @@ _ORIGINS = {
 
 def _clause(found: Crossover) -> str:
     last = found.duels[-1]
-    size, speedup = text.size(last.n), last.speedup.value
+    size, speedup = text.size(last.n), last.speedup
     if found.is_unclear:
         return "there are too few repetitions for a verdict"
     if found.size is not None:
         start = f"wins from {text.size(found.size)} elements and " if len(found.duels) > 1 else ""
-        return f"the GPU {start}is {text.number(speedup)} times as fast at {size}"
-    end = "the two tie" if last.winner == "tie" else f"the CPU is {text.number(1 / speedup)} times as fast"
+        return f"the GPU {start}is {text.with_interval(speedup)} times as fast at {size}"
+    end = f"the CPU is {text.with_interval(speedup.inverse())} times as fast"
+    if last.winner == "tie":
+        end = "the two tie"
     if len(found.duels) == 1:
         return f"{end} at {size}"
     return f"the GPU {'wins only at some sizes' if found.passing_wins else 'never wins'}, and {end} at {size}"
@@ -48,15 +52,14 @@ def answer(run: Run, problem: Problem) -> str:
 
 
 def _verdict(run: Run, problem: Problem) -> str:
-    """One sentence. From the host it gives the faster transfer at the largest size, and names it."""
+    """One sentence. From the host it gives both transfers, and names them."""
     found = crossovers(run, problem)
-    clauses: list[str] = []
-    for scope, origin in _ORIGINS.items():
-        ways = [one for place, one in found.items() if place.scope == scope]
-        if ways and len(clauses) < 2:
-            one = min(ways, key=lambda one: (-one.duels[-1].n, one.duels[-1].gpu.seconds.value))
-            transfer = f" ({one.place.transfer})" if one.place.transfer else ""
-            clauses.append(f"{origin}{transfer} {_clause(one)}")
+    on_host = "pageable" if any(place.scope == "pageable" for place in found) else "pinned"
+    clauses = [
+        f"{_ORIGINS[place.scope]}{f' ({place.transfer})' if place.transfer else ''} {_clause(one)}"
+        for place, one in found.items()
+        if place.scope in ("call", on_host)
+    ]
     if clauses:
         sentence = "; ".join(clauses)
         return f"{sentence[0].upper()}{sentence[1:]}."
@@ -91,8 +94,24 @@ def link_against_memory(run: Run) -> str | None:
     )
 
 
+def _past_the_limit(run: Run) -> list[str]:
+    shares = {
+        case.name: share
+        for cases in problems(run).values()
+        for case in cases
+        if (share := limits.share_of_limit(run, case)) and (share.low or share.value) > IMPLAUSIBLE_SHARE
+    }
+    if not shares:
+        return []
+    most = max(shares, key=lambda name: shares[name].value)
+    return [
+        f"{text.counted(len(shares), 'case')} reached over {IMPLAUSIBLE_SHARE:.0%} of the limit, most "
+        f"{most} with {text.percent(shares[most].value)}: a probe was disturbed or is poor there"
+    ]
+
+
 def warnings(run: Run) -> list[str]:
-    found = list(run.warnings)
+    found = [*run.warnings, *_past_the_limit(run)]
     if not run.complete:
         found.insert(0, "the run did not finish: only the cases that it saved are shown")
     if run.wrong:

@@ -53,7 +53,10 @@ def best_of_each(run: Run, chosen: Sequence[Problem], name: str = "headline") ->
     header = ["workload", "type", "size", "cache", "where", "best", "time", "GB/s", "of limit"]
     if not any(row[-1] for row in rows):
         return Table(name, "The best variants", header, [row[:-2] for row in rows], _INTERVALS)
-    note = f"{_INTERVALS} The speed-up is the CPU's time over the GPU's; overlapping intervals are a tie."
+    note = (
+        f"{_INTERVALS} The speed-up is the CPU's time over the GPU's, round by round; it is a tie if its "
+        "interval holds 1."
+    )
     return Table(name, "Best CPU against best GPU", [*header, "GPU speed-up", "winner"], rows, note)
 
 
@@ -119,7 +122,7 @@ def shared_memory_table(run: Run) -> Table:
         "verdict",
         "tuned",
     ]
-    note = "Over 1, shared memory is faster. Where the intervals overlap it gains nothing."
+    note = "Over 1, shared memory is faster. Where the interval holds 1 it gains nothing."
     return Table("shared-memory", "What shared memory gains", header, rows, note)
 
 
@@ -166,16 +169,22 @@ def left_out_table(run: Run) -> Table:
     return Table("left-out", "Cases without a time", ["case", "what", "why"], rows)
 
 
+def disturbed_table(run: Run) -> Table:
+    rows = [[note.name, note.reason] for note in run.disturbed]
+    return Table("disturbed", "Cases with disturbed rounds", ["case", "why"], rows)
+
+
 def advice_table(check: Check) -> Table:
     names = {"all": "all", "close": f"sides within a factor of {CLOSE}"}
     rows = [
         [
             names.get(name, f"--data {name}"), str(score.cases), f"{score.right} ({score.share:.1%})",
-            str(score.ties), f"{score.median_error:.1%}",
+            str(score.ties), f"{score.median_error:.1%}", f"{score.held:.0%}",
         ]
         for name, score in check.scores().items()
     ]  # fmt: skip
     header = ["held-out cases", "count", "right", "advised as a tie", "median error of the times"]
+    header.append("times within their interval")
     note = (
         f"Right: the advised side was the faster, or within {TOLERANCE - 1:.0%} of it; a tie is right only "
         "if both sides were. With the data on the device, the CPU's transfers come from each run's probes of "

@@ -1,6 +1,7 @@
 """Our kernels against their peers and the limits: the targets, and which of them a machine's runs meet."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,7 +15,7 @@ from lanewarp.stats import Estimate
 DRAM_FACTOR = 3
 HEADER = ("Side", "Case", "Against", "Target", "Measured", "Status", "f64", "i32", "Cases", "Worst case")
 
-Status = Literal["met", "within noise", "missed", "unclear", "not measured"]
+Status = Literal["met", "open", "missed", "unclear", "not measured"]
 Test = Callable[[Run, Case], bool]
 
 
@@ -65,21 +66,35 @@ class Outcome:
     def status(self) -> Status:
         if (ratio := self.ratio) is None:
             return "not measured"
-        if ratio.high is None:
+        if ratio.bounds is None:
             return "unclear"
-        if ratio.value >= self.target.goal:
+        if ratio.bounds[0] >= self.target.goal:
             return "met"
-        return "missed" if ratio.high < self.target.goal else "within noise"
+        return "missed" if ratio.bounds[1] < self.target.goal else "open"
+
+    @property
+    def missing(self) -> list[Score]:
+        """The cases that would miss the target on their own, whatever the mean does."""
+        return [
+            one for one in self.scores if one.ratio.high is not None and one.ratio.high < self.target.goal
+        ]
+
+
+def _key(case: Case, variant: str, axes: Mapping[str, str]) -> Hashable:
+    return case.workload, case.n, case.type, variant, frozenset(axes.items())
+
+
+@functools.lru_cache(maxsize=32)
+def _by_key(run: Run) -> dict[Hashable, Case]:
+    return {_key(case, case.variant, case.axes): case for case in run.select()}
 
 
 def _peer(name: str, variant: str | None = None, **axes: str) -> Yardstick:
     """The time of the case that differs only as given, over ours."""
 
     def measure(run: Run, ours: Case) -> Estimate | None:
-        same = run.select(workload=ours.workload, n=ours.n, type=ours.type, variant=variant or ours.variant)
-        return next(
-            (peer.seconds / ours.seconds for peer in same if peer.axes == {**ours.axes, **axes}), None
-        )
+        peer = _by_key(run).get(_key(ours, variant or ours.variant, {**ours.axes, **axes}))
+        return peer.seconds / ours.seconds if peer else None
 
     return Yardstick(name, measure)
 
@@ -179,6 +194,7 @@ TARGETS: tuple[Target, ...] = (
 )  # fmt: skip
 
 
+@functools.lru_cache(maxsize=32)
 def _ours(run: Run, side: str) -> list[Case]:
     """The cases of `tuned`, or of the widest instruction set."""
     variants = ("tuned",) if side == "gpu" else run.cpu.instruction_sets[-1:]
@@ -239,7 +255,7 @@ def _short_name(case: Case) -> str:
 
 def _row(outcome: Outcome) -> list[str]:
     target, ratio, worst = outcome.target, outcome.ratio, outcome.worst
-    many = len(outcome.scores) > 1
+    missing = len(outcome.missing) if len(outcome.scores) > 1 else 0
     return [
         target.side.upper(),
         target.title,
@@ -248,11 +264,11 @@ def _row(outcome: Outcome) -> list[str]:
         _with_interval(ratio, target) if ratio else "",
         outcome.status + (f", without {', '.join(outcome.lacking)}" if outcome.lacking else ""),
         *(
-            _figure(outcome.beside[name].value, target) if name in outcome.beside else ""
+            _with_interval(outcome.beside[name], target) if name in outcome.beside else ""
             for name in ("f64", "i32")
         ),
-        str(len(outcome.scores)),
-        f"{_figure(worst.ratio.value, target)}: {_short_name(worst.case)}" if worst and many else "",
+        f"{len(outcome.scores)}, {missing} missed" if missing else str(len(outcome.scores)),
+        f"{_with_interval(worst.ratio, target)}: {_short_name(worst.case)}" if worst else "",
     ]
 
 

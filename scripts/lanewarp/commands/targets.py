@@ -1,7 +1,6 @@
 """`lanewarp targets FILE...`: our kernels against their peers and the limits."""
 
 import argparse
-import dataclasses
 import json
 import sys
 from pathlib import Path
@@ -11,10 +10,11 @@ from lanewarp.analysis import targets
 from lanewarp.model import Run
 
 _KEY = """\
-A ratio is the peer's median time over ours in the same file, with its 95% interval; a row of many
-cases is their geometric mean. f32 decides unless the row names a type. GPU rows time `tuned`, cold
-and in the kernel scope unless they name another; CPU rows time the widest instruction set.
-A target is missed only when its whole interval lies below it."""
+A ratio is the peer's time over ours, round by round in the same file, with its 95% interval; a row
+of many cases is their geometric mean. f32 decides unless the row names a type. GPU rows time `tuned`,
+cold and in the kernel scope unless they name another; CPU rows time the widest instruction set.
+A target is met if its interval's lower end reaches it, missed if the upper end does not, and
+otherwise open."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +32,11 @@ def _as_json(outcome: targets.Outcome) -> dict[str, object]:
         "target": target.goal,
         "status": outcome.status,
         "lacking": outcome.lacking,
-        "measured": dataclasses.asdict(ratio) if ratio else None,
-        "beside": {name: dataclasses.asdict(mean) for name, mean in outcome.beside.items()},
+        "measured": ratio.as_json() if ratio else None,
+        "beside": {name: mean.as_json() for name, mean in outcome.beside.items()},
         "worst": worst.case.name if worst else None,
-        "cases": [{"name": score.case.name, **dataclasses.asdict(score.ratio)} for score in outcome.scores],
+        "missed_cases": [score.case.name for score in outcome.missing],
+        "cases": [{"name": score.case.name, **score.ratio.as_json()} for score in outcome.scores],
     }
 
 

@@ -1,12 +1,17 @@
+import itertools
 import json
+import re
+import statistics
 
 import pytest
 
-from lanewarp import cli
+from lanewarp import cli, results
 from lanewarp.analysis.advice import Question, advise
+from lanewarp.analysis.curves import predict
 from lanewarp.analysis.lookup import find_problem
-from machines import LINK, gather_times
-from synthetic import cpu, gpu, make_document, make_run, write
+from lanewarp.analysis.problems import PLACES, best, leading_problems
+from machines import LINK, RECORDED, gather_times
+from synthetic import cpu, gpu, make_document, make_run, opposed, write
 
 CALL = 1e-5 + 5e6 * 1e-11
 
@@ -41,8 +46,59 @@ def test_times_between_two_sizes(ask, options, choice, cpu_seconds, gpu_seconds,
     assert (answer["cpu_seconds"], answer["gpu_seconds"]) == pytest.approx((cpu_seconds, gpu_seconds))
 
 
-def test_overlapping_intervals_are_a_tie(ask):
-    assert ask("--size 64", {cpu("add", 64): 1.0, gpu("add", 64, scope="pageable"): 1.01})["choice"] == "tie"
+def test_a_tie_is_no_win_and_does_not_pay_for_the_transfer(ask):
+    times = {cpu("add", 64): 1.0, gpu("add", 64, scope="pageable"): opposed(0.995), gpu("add", 64): 0.5}
+    answer = ask("--size 64", times)
+    assert (answer["choice"], answer["break_even_calls"]) == ("tie", 2)
+
+
+def test_both_transfers_are_shown_and_the_plain_one_decides(capsys):
+    question = ["advise", str(RECORDED / "full.json.gz"), "--workload=gather", "--size=1e8"]
+    for options, choice in (([], "cpu"), (["--transfer=pipelined"], "gpu")):
+        assert cli.main([*question, *options, "--json"]) == 0
+        answer = json.loads(capsys.readouterr().out)
+        assert answer["choice"] == choice
+        assert {name: one["choice"] for name, one in answer["transfers"].items()} == {
+            "copy": "cpu",
+            "pipelined": "gpu",
+        }
+        assert cli.main([*question, *options]) == 0
+        assert set(re.findall(r"Use the (.PU): it is [\d.]+ \([\d.]+ to", capsys.readouterr().out)) == {
+            "CPU",
+            "GPU",
+        }
+
+
+def test_extrapolated_intervals_hold_the_sizes_that_were_withheld():
+    run = results.load(RECORDED / "full.json.gz")
+    held = []
+    for problem, place in itertools.product(leading_problems(run), (None, *PLACES)):
+        series = best(run, problem, place)
+        for last, n in itertools.combinations(list(series)[1:], 2):
+            if found := predict(run, {size: case for size, case in series.items() if size <= last}, n):
+                held.append(found.seconds.low <= series[n].seconds.value <= found.seconds.high)
+    assert len(held) > 500
+    assert statistics.fmean(held) > 0.88
+
+
+def test_a_table_that_no_index_reaches_is_refused(ask):
+    assert ask("--size 2^31")["extrapolated"]
+    assert "32-bit indices reach 2^31" in ask("--size 2^33")
+
+
+def test_a_selectivity_between_two_measured_ones_is_interpolated(ask):
+    times = {}
+    for share, seconds in ((0, 1.0), (0.5, 3.0), (1, 2.0)):
+        axes = f"selectivity:{share}"
+        times |= {
+            cpu("cond_add", 64, axes=axes): seconds,
+            gpu("cond_add", 64, axes=axes, scope="pageable"): 9.0,
+        }
+    answer = ask("--size 64 --selectivity 0.125", times)
+    assert (answer["cpu_seconds"], answer["axes"]["selectivity"]) == (pytest.approx(1.5), "0.125")
+    assert answer["cpu_interval"] == pytest.approx([1, 3], rel=0.01)
+    assert answer["notes"] == ["This is interpolated between the selectivities 0 and 0.5."]
+    assert "no cond_add with selectivity:1.5" in ask("--size 64 --selectivity 1.5", times)
 
 
 def test_extrapolation_is_named_and_does_not_cross_a_cache(ask):

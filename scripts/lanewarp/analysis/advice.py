@@ -1,18 +1,32 @@
 """Which side to use for one loop, at one size, with its data in one place."""
 
+import bisect
+import dataclasses
 import math
 from dataclasses import dataclass
 
 from lanewarp import text
-from lanewarp.analysis import link
+from lanewarp.analysis import link, lookup
 from lanewarp.analysis.crossover import Winner, winner_of
-from lanewarp.analysis.curves import Prediction, predict
-from lanewarp.analysis.problems import CALL, TRANSFERS, Place, Problem, cases_at, fastest_by_size
+from lanewarp.analysis.curves import Prediction, between_inputs, predict
+from lanewarp.analysis.problems import (
+    CALL,
+    TRANSFERS,
+    Place,
+    Problem,
+    best,
+    cases_at,
+    fastest_by_size,
+    problems,
+)
 from lanewarp.errors import InputError
 from lanewarp.model import Run
 from lanewarp.stats import Estimate
 
 SCOPE_OF_DATA = {"host": "pageable", "pinned": "pinned", "device": "call"}
+# Indices are 32-bit and signed.
+MOST_INDEXED = 2**31
+_MOST_CALLS = 2**40
 
 
 @dataclass(frozen=True)
@@ -24,7 +38,7 @@ class Question:
     """Calls for each round trip."""
     resident: tuple[str, ...] = ()
     transfer: str | None = None
-    """None for the faster one."""
+    """None for `copy`, which is what a user's own program does, unless the run has only the other."""
     threads: str | None = None
     """None for the best number."""
 
@@ -59,8 +73,23 @@ class Advice:
         return self.gpu.total(self.question.reuse)
 
     @property
+    def speedup(self) -> Estimate:
+        """Of the GPU: over 1 where it is faster."""
+        return self.cpu_seconds / self.gpu_seconds
+
+    @property
     def choice(self) -> Winner:
         return winner_of(self.cpu_seconds, self.gpu_seconds)
+
+    @property
+    def transfer(self) -> str | None:
+        """Of the GPU's round trip, if it makes one."""
+        return self.gpu.sources[0].nearest.axes.get("transfer")
+
+    @property
+    def mover(self) -> Winner:
+        """The side that needs the transfer."""
+        return "cpu" if self.question.data == "device" else "gpu"
 
     @property
     def is_extrapolated(self) -> bool:
@@ -68,25 +97,48 @@ class Advice:
 
     @property
     def break_even(self) -> float | None:
-        """The fewest calls at which the side that needs the transfer is ahead, by the medians. Infinite if it
-        never is, None if the run does not say."""
-        mover, stayer = (self.cpu, self.gpu) if self.question.data == "device" else (self.gpu, self.cpu)
-        behind = mover.first.value - stayer.first.value
-        if behind < 0:
+        """The fewest calls with which the mover wins; a tie is no win. Infinite if it never does, None if the
+        run does not say."""
+
+        def wins(calls: int) -> bool:
+            return winner_of(self.cpu.total(calls), self.gpu.total(calls)) == self.mover
+
+        if wins(1):
             return 1
-        if mover.further is None or stayer.further is None:
+        if self.cpu.further is None or self.gpu.further is None:
             return None
-        gain = stayer.further.value - mover.further.value
-        return 2 + math.floor(behind / gain) if gain > 0 else math.inf
+        calls = bisect.bisect_left(range(_MOST_CALLS), True, lo=2, key=wins)
+        return calls if calls < _MOST_CALLS else math.inf
+
+
+def _predict_measured(
+    run: Run, question: Question, problem: Problem, place: Place | None
+) -> Prediction | None:
+    if place or not question.threads:
+        return predict(run, best(run, problem, place), question.n)
+    cases = (
+        case
+        for case in cases_at(run, problem, None)
+        if question.threads in (case.axes["threads"], f"{case.counters['cpu_threads']:.0f}")
+    )
+    return predict(run, fastest_by_size(cases), question.n)
 
 
 def _predict(run: Run, question: Question, place: Place | None) -> Prediction | None:
-    cases = cases_at(run, question.problem, place)
-    if place is None and question.threads:
-        cases = [
-            c for c in cases if question.threads in (c.axes["threads"], f"{c.counters['cpu_threads']:.0f}")
-        ]
-    return predict(run, fastest_by_size(cases), question.n)
+    share = lookup.selectivity(run, question.problem)
+    if question.problem in problems(run) or share is None:
+        return _predict_measured(run, question, question.problem, place)
+    known = {
+        measured: prediction
+        for measured, problem in lookup.selectivities(run, question.problem).items()
+        if (prediction := _predict_measured(run, question, problem, place))
+    }
+    below, above = [one for one in known if one < share], [one for one in known if one > share]
+    if not (below and above):
+        return None
+    return between_inputs(
+        known[max(below)], known[min(above)], (share - max(below)) / (min(above) - max(below))
+    )
 
 
 def _refusal(run: Run, question: Question, scope: str | None) -> InputError:
@@ -107,6 +159,8 @@ def _refusal(run: Run, question: Question, scope: str | None) -> InputError:
     command = (
         f"lanewarp bench --workload {problem.workload} --type {problem.type} --cache {problem.cache}{given}"
     )
+    if scope and scope != "call" and question.transfer:
+        command += f" --scope call,{scope} --transfer {question.transfer}"
     return InputError(f"the run has no {what} for {problem} {cause}; measure it: {command}")
 
 
@@ -116,19 +170,18 @@ def _transfers(question: Question) -> tuple[str, ...]:
 
 def _round_trip(run: Run, question: Question, call: Prediction | None) -> Cost:
     scope = SCOPE_OF_DATA[question.data]
-    trips = [one for way in _transfers(question) if (one := _predict(run, question, Place(scope, way)))]
-    if not trips:
+    trips = (_predict(run, question, Place(scope, transfer)) for transfer in _transfers(question))
+    if (trip := next(filter(None, trips), None)) is None:
         raise _refusal(run, question, scope)
-    if call is None and (question.reuse > 1 or question.resident):
-        raise _refusal(run, question, "call")
-    costs = []
-    for trip in [trip for trip in trips if not trip.is_extrapolated] or trips:
-        first = trip.seconds
-        if call and question.resident:
-            share = link.share_still_moved(run, trip.nearest, question.n, question.resident)
-            first = first.scaled(share) + call.seconds.scaled(1 - share)
-        costs.append(Cost(first, call.seconds, (trip, call)) if call else Cost(first, None, (trip,)))
-    return min(costs, key=lambda cost: cost.first.value)
+    if call is None:
+        if question.reuse > 1 or question.resident:
+            raise _refusal(run, question, "call")
+        return Cost(trip.seconds, None, (trip,))
+    first = trip.seconds
+    if question.resident:
+        share = link.share_still_moved(run, trip.nearest, question.n, question.resident)
+        first = first.scaled(share) + call.seconds.scaled(1 - share)
+    return Cost(first, call.seconds, (trip, call))
 
 
 def _check_arrays(run: Run, question: Question, cpu: Prediction) -> None:
@@ -141,12 +194,21 @@ def _check_arrays(run: Run, question: Question, cpu: Prediction) -> None:
             raise InputError(
                 f"--resident: '{role}' is no array that is only read; valid: {', '.join(inputs)}"
             )
-    memory = text.parse_count(run.settings.get("machine.gpu.memory_bytes", ""))
-    if memory and (needed := sum(arrays.values())) > memory:
-        raise InputError(
-            f"the arrays take {text.byte_count(needed)} and the GPU has {text.byte_count(memory)}: "
-            "no case measured data that does not fit"
-        )
+    element_bytes = int(cpu.nearest.type[1:]) // 8
+    for array, count in arrays.items():
+        is_indexed = array.extent == "whole" and any(other.indices for other in arrays)
+        if is_indexed and count / element_bytes > MOST_INDEXED:
+            raise InputError(
+                f"{array.role} would have {text.size(round(count / element_bytes))} entries, and 32-bit "
+                f"indices reach {text.size(MOST_INDEXED)}; ask with a --table-size that was measured"
+            )
+    for where, key in (("GPU", "machine.gpu.memory_bytes"), ("host", "machine.memory_bytes")):
+        memory = text.parse_count(run.settings.get(key, ""))
+        if memory and (needed := sum(arrays.values())) > memory:
+            raise InputError(
+                f"the arrays take {text.byte_count(needed)} and the {where} has {text.byte_count(memory)}: "
+                "no case measured data that does not fit"
+            )
 
 
 def advise(run: Run, question: Question) -> Advice:
@@ -167,6 +229,17 @@ def advise(run: Run, question: Question) -> Advice:
     return Advice(
         question, Cost(moving + cpu.seconds, cpu.seconds, (cpu,)), Cost(call.seconds, call.seconds, (call,))
     )
+
+
+def by_transfer(run: Run, question: Question) -> dict[str, Advice | str]:
+    """The advice with each transfer, or why there is none. Data on the device has no such choice."""
+    found: dict[str, Advice | str] = {}
+    for transfer in TRANSFERS if question.data != "device" else ():
+        try:
+            found[transfer] = advise(run, dataclasses.replace(question, transfer=transfer))
+        except InputError as error:
+            found[transfer] = str(error)
+    return found
 
 
 def winners_by_reuse(run: Run, question: Question, reuses: tuple[int, ...]) -> list[Winner] | None:

@@ -2,9 +2,10 @@
 
 import bisect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from lanewarp import stats
 from lanewarp.analysis import link
 from lanewarp.analysis.bounds import memory_level
 from lanewarp.model import Case, Run
@@ -14,6 +15,12 @@ from lanewarp.stats import Estimate
 REACH = 4
 # Below this size a time is small and mostly fixed cost, so the curve may be continued to one element.
 SMALL = 4096
+# The factor by which an interval widens each way, for each doubling from the nearest measured size. These
+# cover about nine in ten of the errors made on a recorded run from which sizes were withheld.
+_BETWEEN = {"cpu": 1.25, "gpu": 1.1}
+_BEYOND = {"cpu": 1.7, "gpu": 1.3}
+# In DRAM it is one and a half times the change of the rate in the last measured doubling, within these.
+_IN_DRAM = (1.1, 1.7)
 
 
 @dataclass(frozen=True)
@@ -22,34 +29,41 @@ class Prediction:
     seconds: Estimate
     cases: tuple[Case, ...]
     """The one or two that it was made from, smallest first."""
+    other_input: "Prediction | None" = None
+    """Where it lies between two inputs, the farther one's."""
 
     @property
     def is_extrapolated(self) -> bool:
-        return not self.cases[0].n <= self.n <= self.cases[-1].n
+        inside = self.cases[0].n <= self.n <= self.cases[-1].n
+        return not inside or bool(self.other_input and self.other_input.is_extrapolated)
 
     @property
     def nearest(self) -> Case:
         return min(self.cases, key=lambda case: abs(math.log(case.n / self.n)))
 
 
+def _doublings(a: int, b: int) -> float:
+    return abs(math.log2(a / b))
+
+
 def _between(a: Case, b: Case, n: int) -> Estimate:
     """A fixed cost plus a rate is a straight line. Across a cache's edge time grows faster: a power law."""
     is_steep = b.seconds.value / a.seconds.value > b.n / a.n
     share = math.log(n / a.n) / math.log(b.n / a.n) if is_steep else (n - a.n) / (b.n - a.n)
-    mix: Callable[[float, float], float] = (
-        (lambda x, y: x * math.pow(y / x, share)) if is_steep else (lambda x, y: x + (y - x) * share)
-    )
-    value = mix(a.seconds.value, b.seconds.value)
-    if a.seconds.bounds is None or b.seconds.bounds is None:
-        return Estimate(value)
-    return Estimate(value, *map(mix, a.seconds.bounds, b.seconds.bounds))
+
+    def mix(x: float, y: float) -> float:
+        return x * math.pow(y / x, share) if is_steep else x + (y - x) * share
+
+    doubt = _BETWEEN[a.side] ** min(_doublings(n, a.n), _doublings(n, b.n))
+    return stats.combined(mix, a.seconds, b.seconds).widened(doubt)
 
 
 def _beyond(end: Case, inner: Case, n: int) -> Estimate:
     """Along the line through the last two sizes, kept between a constant time and a constant rate."""
     slope = (end.seconds.value - inner.seconds.value) / (end.n - inner.n)
     growing = min(max(slope * end.n / end.seconds.value, 0), 1)
-    return end.seconds.scaled(1 - growing + growing * n / end.n)
+    doubt = _BEYOND[end.side] ** min(_doublings(n, end.n), math.log2(REACH))
+    return end.seconds.scaled(1 - growing + growing * n / end.n).widened(doubt)
 
 
 def _growth(run: Run, case: Case, n: int) -> float:
@@ -57,6 +71,15 @@ def _growth(run: Run, case: Case, n: int) -> float:
     if "transfer" in case.axes and case.workload in run.workloads:
         return link.moved_bytes(run, case, n) / link.moved_bytes(run, case, case.n)
     return n / case.n
+
+
+def _at_constant_rate(run: Run, end: Case, inner: Case | None, n: int) -> Estimate:
+    """The rate settles as the cache's share and the fixed cost fade, so the doubt grows ever more slowly."""
+    least, step = _IN_DRAM
+    if inner:
+        change = end.seconds.value / (inner.seconds.value * _growth(run, inner, end.n))
+        step = min(max(max(change, 1 / change) ** (1.5 / _doublings(end.n, inner.n)), least), step)
+    return end.seconds.scaled(_growth(run, end, n)).widened(step ** math.sqrt(_doublings(n, end.n)))
 
 
 def predict(run: Run, series: Mapping[int, Case], n: int) -> Prediction | None:
@@ -72,10 +95,22 @@ def predict(run: Run, series: Mapping[int, Case], n: int) -> Prediction | None:
         return Prediction(n, _between(a, b, n), (a, b))
 
     end = series[sizes[-1] if above else sizes[0]]
+    inner = series[sizes[-2] if above else sizes[1]] if len(sizes) > 1 else None
     # In DRAM the rate no longer changes with the size. A cold case is there at any size, however short.
     if end.axes["cache"] == "hot" and memory_level(run, end, min(n / end.n, 1)) == "DRAM":
-        return Prediction(n, end.seconds.scaled(_growth(run, end, n)), (end,))
-    if len(sizes) > 1 and (1 / REACH <= n / end.n <= REACH or n < end.n <= SMALL):
-        inner = series[sizes[-2] if above else sizes[1]]
+        return Prediction(n, _at_constant_rate(run, end, inner, n), (end,))
+    if inner and (1 / REACH <= n / end.n <= REACH or n < end.n <= SMALL):
         return Prediction(n, _beyond(end, inner, n), (inner, end) if above else (end, inner))
     return None
+
+
+def between_inputs(a: Prediction, b: Prediction, share: float) -> Prediction:
+    """`share` of the way from one input to another. The time need not be linear in a selectivity, so the
+    interval spans both."""
+    value = a.seconds.value + (b.seconds.value - a.seconds.value) * share
+    seconds = Estimate(value)
+    if a.seconds.bounds and b.seconds.bounds:
+        ends = a.seconds.bounds + b.seconds.bounds
+        seconds = Estimate(value, min(ends), max(ends))
+    near, far = (a, b) if share <= 0.5 else (b, a)
+    return Prediction(a.n, seconds, near.cases, far)

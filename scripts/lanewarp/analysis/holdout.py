@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lanewarp.analysis.advice import SCOPE_OF_DATA, Advice, Question, advise
-from lanewarp.analysis.problems import problems, sizes
+from lanewarp.analysis.problems import TRANSFERS, problems, sizes
 from lanewarp.errors import InputError
 from lanewarp.model import Run
 
@@ -13,6 +13,7 @@ from lanewarp.model import Run
 TOLERANCE = 1.1
 # Where one side is this many times faster, the advice is easy.
 CLOSE = 2
+_PLACES = (("device", None), *((data, transfer) for data in ("host", "pinned") for transfer in TRANSFERS))
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Score:
     right: int
     ties: int
     median_error: float
+    held: float
+    """The share of the measured times that lie in the predicted interval."""
 
     @property
     def share(self) -> float:
@@ -61,22 +64,26 @@ class Check:
 
 def _score(trials: Sequence[Trial]) -> Score:
     # Each measured case counts once, and no modelled transfer counts as a measurement.
-    errors = {}
+    errors, held = {}, {}
     for trial in trials:
         pairs = (trial.advised.cpu, trial.measured.cpu), (trial.advised.gpu, trial.measured.gpu)
         for predicted, actual in ((a.sources[0], b.sources[0]) for a, b in pairs):
             errors[actual.nearest.name] = abs(predicted.seconds.value / actual.seconds.value - 1)
+            low, high = predicted.seconds.bounds or (0, 0)
+            held[actual.nearest.name] = low <= actual.seconds.value <= high
     right = sum(trial.is_right for trial in trials)
     ties = sum(trial.advised.choice == "tie" for trial in trials)
-    return Score(len(trials), right, ties, statistics.median(errors.values()))
+    return Score(
+        len(trials), right, ties, statistics.median(errors.values()), statistics.fmean(held.values())
+    )
 
 
 def _measurements(run: Run, held_out: Run) -> Iterator[Advice]:
     for problem in problems(held_out):
         for n in sorted(set(sizes(held_out, problem)) - set(sizes(run, problem))):
-            for data in SCOPE_OF_DATA:
+            for data, transfer in _PLACES:
                 try:
-                    found = advise(held_out, Question(problem, n, data))
+                    found = advise(held_out, Question(problem, n, data, transfer=transfer))
                 except InputError:
                     continue
                 if all(cost.sources[0].nearest.n == n for cost in (found.cpu, found.gpu)):

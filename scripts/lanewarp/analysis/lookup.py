@@ -1,5 +1,7 @@
-"""From what a user typed to the one measured problem that it means, never to a similar one."""
+"""From what a user typed to the one problem that it means, never to a similar one."""
 
+import contextlib
+import dataclasses
 from collections.abc import Iterable, Mapping
 
 from lanewarp import text
@@ -37,10 +39,45 @@ def _has_axes(run: Run, problem: Problem, defaults: Mapping[str, str], wanted: M
     return all(_canonical(held.get(key, "")) == _canonical(asked.get(key, "")) for key in keys)
 
 
+def selectivities(run: Run, problem: Problem) -> dict[float, Problem]:
+    """The measured problems that differ from this one in their selectivity at most."""
+
+    def without(one: Problem) -> Problem:
+        return dataclasses.replace(one, axes=tuple(axis for axis in one.axes if axis[0] != "selectivity"))
+
+    alike = (one for one in problems(run) if without(one) == without(problem))
+    return {share: one for one in alike if (share := selectivity(run, one)) is not None}
+
+
+def selectivity(run: Run, problem: Problem) -> float | None:
+    """None where the workload has none, or a user's file settles it."""
+    share = _canonical({**run.defaults(problem.workload), **dict(problem.axes)}.get("selectivity", ""))
+    return float(share) if isinstance(share, int | float) and not problem.input_name else None
+
+
 def find_problem(
     run: Run, workload: str | None, type: str | None, cache: str, axes: Mapping[str, str]
 ) -> Problem:
-    """Raises InputError, which names what the run does hold."""
+    """A measured one, or one whose selectivity lies between two measured ones. Raises InputError, which
+    names what the run does hold."""
+    try:
+        return _measured(run, workload, type, cache, axes)
+    except InputError:
+        share = _canonical(axes.get("selectivity", ""))
+        if not isinstance(share, float):
+            raise
+        with contextlib.suppress(InputError):
+            like = _measured(
+                run, workload, type, cache, {k: v for k, v in axes.items() if k != "selectivity"}
+            )
+            if (shares := selectivities(run, like)) and min(shares) < share < max(shares):
+                return dataclasses.replace(like, axes=(("selectivity", f"{share:g}"), *like.axes))
+        raise
+
+
+def _measured(
+    run: Run, workload: str | None, type: str | None, cache: str, axes: Mapping[str, str]
+) -> Problem:
     found = list(problems(run))
     workloads = {problem.workload for problem in found}
     if workload is None and len(workloads) == 1:

@@ -1,12 +1,14 @@
 """Charts of data that starts on the host: where the GPU's time goes, and who wins with reuse."""
 
+import itertools
+
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from lanewarp import text
 from lanewarp.analysis.advice import SCOPE_OF_DATA, Question, winners_by_reuse
 from lanewarp.analysis.breakdown import Breakdown, breakdowns
-from lanewarp.analysis.problems import Problem, sizes
+from lanewarp.analysis.problems import TRANSFERS, Place, Problem, sizes
 from lanewarp.charts import parts
 from lanewarp.charts.parts import WIDTH, power
 from lanewarp.charts.style import SIDE_COLOURS, Chart
@@ -71,17 +73,21 @@ def time_split(run: Run, problem: Problem) -> Chart | None:
 
 def winner_map(run: Run, problem: Problem) -> Chart | None:
     maps = {}
-    for data in ("host", "pinned"):
-        columns = {n: winners_by_reuse(run, Question(problem, n, data), REUSES) for n in sizes(run, problem)}
+    for data, transfer in itertools.product(("host", "pinned"), TRANSFERS):
+        questions = {n: Question(problem, n, data, transfer=transfer) for n in sizes(run, problem)}
+        columns = {n: winners_by_reuse(run, question, REUSES) for n, question in questions.items()}
         if judged := {n: column for n, column in columns.items() if column and "unclear" not in column}:
-            maps[SCOPE_OF_DATA[data]] = judged
+            maps[Place(SCOPE_OF_DATA[data], transfer)] = judged
     if not maps:
         return None
+    rows = (len(maps) + 1) // 2
 
     def draw(figure: Figure) -> None:
         panel, add_legend = parts.with_legend(figure)
-        grid = panel.subplots(1, len(maps), sharey=True, squeeze=False)[0]
-        for axes, (scope, columns) in zip(grid, maps.items(), strict=True):
+        grid = list(panel.subplots(rows, min(2, len(maps)), sharey=True, squeeze=False).flat)
+        for axes in grid[len(maps) :]:
+            axes.set_axis_off()
+        for axes, (place, columns) in zip(grid, maps.items(), strict=False):
             for x, column in enumerate(columns.values()):
                 # One rectangle for each stretch of a column: hundreds of cells are slow to draw.
                 starts = [y for y in range(len(column)) if y == 0 or column[y] != column[y - 1]]
@@ -94,17 +100,19 @@ def winner_map(run: Run, problem: Problem) -> Chart | None:
             axes.set_xticks(ticks, [power(list(columns)[x]) for x in ticks])
             axes.set_yticks(range(0, len(REUSES), 2), [str(calls) for calls in REUSES[::2]])
             axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(-0.5, len(REUSES) - 0.5), xlabel="elements")
-            axes.set_title(f"from {scope} memory")
-        grid[0].set_ylabel("calls per round trip")
+            axes.set_title(str(place))
+        for axes in grid[::2]:
+            axes.set_ylabel("calls per round trip")
         for label, colour, hatch in _CELLS.values():
             grid[0].add_patch(
                 Rectangle((0, 0), 0, 0, fc=colour, ec="#777777", lw=0, hatch=hatch, label=label)
             )
         add_legend(grid[0], 3)
 
-    scope, shown = next(iter(maps.items()))
+    place, shown = next(iter(maps.items()))
     n, column = max(shown.items())
     wins = [calls for calls, winner in zip(REUSES, column, strict=True) if winner == "gpu"]
     verdict = f"wins with {text.counted(wins[0], 'call')}" if wins else f"has no win up to {REUSES[-1]} calls"
-    title = f"{problem}: from {scope} memory at {power(n)}, the GPU {verdict} per round trip"
-    return Chart(parts.chart_name("winner", problem), title, draw, (WIDTH, 3.2))
+    origin = f"from {place.scope} memory ({place.transfer})"
+    title = f"{problem}: {origin} at {power(n)}, the GPU {verdict} per round trip"
+    return Chart(parts.chart_name("winner", problem), title, draw, (WIDTH, 1.2 + 2 * rows))

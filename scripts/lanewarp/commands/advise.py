@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lanewarp import results, text
 from lanewarp.analysis import holdout
-from lanewarp.analysis.advice import SCOPE_OF_DATA, Advice, Question, advise
+from lanewarp.analysis.advice import SCOPE_OF_DATA, Advice, Question, advise, by_transfer
 from lanewarp.analysis.lookup import find_problem
 from lanewarp.analysis.problems import TRANSFERS, sizes
 from lanewarp.errors import InputError
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--type", help="f32, f64 or i32 (default: the first of these that the file has)")
     add("--cache", choices=("hot", "cold"), help="default hot")
-    add("--transfer", choices=TRANSFERS, help="default: the faster")
+    add("--transfer", choices=TRANSFERS, help="the one that decides (default copy); both are shown")
     add("--threads", metavar="N", help="a number, or all (default: the best)")
     add("--input", metavar="NAME", help="an input's name or its start, as in amg.json:0")
     for axis in _AXES:
@@ -63,10 +63,10 @@ def _question(run: Run, arguments: argparse.Namespace) -> Question:
     problem = find_problem(run, arguments.workload, arguments.type, arguments.cache, axes)
     if arguments.size is None and not problem.input_name:
         raise InputError("--size is missing")
-    own_size = sizes(run, problem)[-1]
-    n = own_size if arguments.size is None else _count("--size", arguments.size)
-    if problem.input_name and n not in sizes(run, problem):
-        raise InputError(f"{problem.input_name} has {own_size:,} elements, and says nothing of other sizes")
+    own = sizes(run, problem)
+    n = own[-1] if arguments.size is None else _count("--size", arguments.size)
+    if problem.input_name and n not in own:
+        raise InputError(f"{problem.input_name} has {own[-1]:,} elements, and says nothing of other sizes")
     if arguments.data == "device" and arguments.transfer == "pipelined":
         raise InputError("--transfer: with --data device the CPU's transfers are plain copies")
     resident = tuple(filter(None, map(str.strip, arguments.resident.split(","))))
@@ -74,17 +74,30 @@ def _question(run: Run, arguments: argparse.Namespace) -> Question:
     return Question(problem, n, arguments.data, reuse, resident, arguments.transfer, arguments.threads)
 
 
-def _as_json(run: Run, advice: Advice) -> dict[str, object]:
-    question, calls = advice.question, advice.break_even
+def _verdict_as_json(advice: Advice) -> dict[str, object]:
+    calls = advice.break_even
     return {
         "choice": advice.choice,
         "cpu_seconds": advice.cpu_seconds.value,
         "gpu_seconds": advice.gpu_seconds.value,
         "cpu_interval": advice.cpu_seconds.bounds,
         "gpu_interval": advice.gpu_seconds.bounds,
-        "reason": words.reason(run, advice),
+        "gpu_speedup": advice.speedup.value,
+        "gpu_speedup_interval": advice.speedup.bounds,
         "break_even_calls": None if calls in (None, math.inf) else calls,
         "extrapolated": advice.is_extrapolated,
+    }
+
+
+def _as_json(run: Run, advice: Advice) -> dict[str, object]:
+    question = advice.question
+    return _verdict_as_json(advice) | {
+        "reason": words.reason(run, advice),
+        "transfer": advice.transfer,
+        "transfers": {
+            transfer: None if isinstance(one, str) else _verdict_as_json(one)
+            for transfer, one in by_transfer(run, question).items()
+        },
         "workload": question.problem.workload,
         "type": question.problem.type,
         "cache": question.problem.cache,
@@ -118,6 +131,7 @@ def _check(run: Run, arguments: argparse.Namespace) -> None:
             "problem": str(trial.advised.question.problem),
             "size": trial.advised.question.n,
             "data": trial.advised.question.data,
+            "transfer": trial.advised.transfer,
             "choice": trial.advised.choice,
             "cpu_seconds": trial.measured.cpu_seconds.value,
             "gpu_seconds": trial.measured.gpu_seconds.value,

@@ -3,13 +3,14 @@
 import math
 
 from lanewarp import text
-from lanewarp.analysis.advice import Advice, Question
+from lanewarp.analysis.advice import Advice, Question, by_transfer
 from lanewarp.analysis.bounds import bound
 from lanewarp.analysis.problems import runner
 from lanewarp.model import Run
 from lanewarp.report import sentences
 
 _DATA = {"host": "in pageable host memory", "pinned": "in pinned host memory", "device": "on the device"}
+_TRANSFERS = {"copy": "plain cudaMemcpy (copy)", "pipelined": "lanewarp's overlapped transfer (pipelined)"}
 # Between sizes further apart than this, a cache's edge may hide.
 _WIDE_GAP = 4
 
@@ -21,7 +22,8 @@ def axes(run: Run, question: Question) -> dict[str, str]:
 
 
 def case_names(advice: Advice) -> list[str]:
-    return [case.name for source in advice.cpu.sources + advice.gpu.sources for case in source.cases]
+    sources = advice.cpu.sources + advice.gpu.sources
+    return [case.name for one in sources for part in (one, one.other_input) if part for case in part.cases]
 
 
 def reason(run: Run, advice: Advice) -> str:
@@ -38,20 +40,40 @@ def reason(run: Run, advice: Advice) -> str:
     if on_device:
         moving = advice.cpu.first.value - advice.cpu.sources[0].seconds.value
         return f"{sentence} Fetching the data for the CPU and returning it adds {text.seconds(moving)}."
-    transfer = advice.gpu.sources[0].nearest.axes["transfer"]
     first = text.seconds(advice.gpu.first.value)
-    return f"{sentence} With its transfers ({transfer}) the GPU's first call takes {first}."
+    return f"{sentence} With its transfers ({advice.transfer}) the GPU's first call takes {first}."
 
 
 def _break_even(advice: Advice) -> str:
-    calls, mover = advice.break_even, "CPU" if advice.question.data == "device" else "GPU"
+    calls, mover = advice.break_even, advice.mover.upper()
     if calls is None:
         return "Without the scope call, the run cannot say how many calls would pay for the transfer."
     if calls == math.inf:
-        return f"No number of calls pays for the transfer: a call on the {mover} is no faster."
+        return f"No number of calls pays for the transfer: a call on the {mover} is not clearly faster."
     if calls == 1:
         return f"One call already pays for the transfer to the {mover}."
     return f"{calls:,.0f} calls on the same data pay for the transfer to the {mover}."
+
+
+def _verdict(advice: Advice) -> str:
+    if advice.choice not in ("cpu", "gpu"):
+        return f"A tie: the GPU is {text.with_interval(advice.speedup)} times as fast, which may be 1."
+    lead = advice.speedup if advice.choice == "gpu" else advice.speedup.inverse()
+    return f"Use the {advice.choice.upper()}: it is {text.with_interval(lead)} times as fast."
+
+
+def _other_transfers(run: Run, advice: Advice) -> list[str]:
+    lines = []
+    for transfer, other in by_transfer(run, advice.question).items():
+        if transfer != advice.transfer:
+            lines += ["", f"With {_TRANSFERS[transfer]} instead:"]
+            if isinstance(other, str):
+                lines.append(f"  {other}")
+                continue
+            gpu = f"GPU  {text.seconds_with_interval(other.gpu_seconds)}"
+            own_notes = [note for note in notes(other) if note not in notes(advice)]
+            lines += [f"  {line}" for line in (_verdict(other), gpu, _break_even(other), *own_notes)]
+    return lines
 
 
 def notes(advice: Advice) -> list[str]:
@@ -59,9 +81,19 @@ def notes(advice: Advice) -> list[str]:
     for source in advice.cpu.sources + advice.gpu.sources:
         first, last = source.cases[0].n, source.cases[-1].n
         if source.is_extrapolated:
-            found.append(f"This is extrapolated: the nearest measured size is {text.size(source.nearest.n)}.")
+            nearest = text.size(
+                (source.other_input or source).nearest.n if first <= source.n <= last else source.nearest.n
+            )
+            found.append(
+                f"This is extrapolated from {nearest} elements, and its interval is widened for that."
+            )
         elif last > _WIDE_GAP * first:
             found.append(f"This is interpolated over a wide gap, {text.size(first)} to {text.size(last)}.")
+        if source.other_input:
+            ends = sorted(
+                (one.nearest.axes["selectivity"] for one in (source, source.other_input)), key=float
+            )
+            found.append(f"This is interpolated between the selectivities {ends[0]} and {ends[1]}.")
     if advice.question.data == "device":
         found.append("The CPU's transfers are computed from PCIe's measured bandwidth to pinned memory.")
     elif advice.question.resident:
@@ -70,9 +102,7 @@ def notes(advice: Advice) -> list[str]:
 
 
 def explanation(run: Run, advice: Advice) -> str:
-    question, ratio = advice.question, advice.cpu_seconds.value / advice.gpu_seconds.value
-    verdict = f"Use the {advice.choice.upper()}: it is {text.number(max(ratio, 1 / ratio))} times as fast."
-    problem = question.problem
+    question, problem = advice.question, advice.question.problem
     asked = [
         problem.workload, problem.type, f"{text.size(question.n)} elements",
         *(f"{key}:{value}" for key, value in axes(run, question).items()), f"{problem.cache} cache",
@@ -80,12 +110,14 @@ def explanation(run: Run, advice: Advice) -> str:
         *(f"{role} resident" for role in question.resident),
     ]  # fmt: skip
     lines = [
-        "A tie: the intervals of the two times overlap." if advice.choice == "tie" else verdict,
+        _verdict(advice),
         f"  CPU  {text.seconds_with_interval(advice.cpu_seconds)}",
-        f"  GPU  {text.seconds_with_interval(advice.gpu_seconds)}",
+        f"  GPU  {text.seconds_with_interval(advice.gpu_seconds)}"
+        + (f" with {_TRANSFERS[advice.transfer]}" if advice.transfer in _TRANSFERS else ""),
         reason(run, advice),
         _break_even(advice),
         *notes(advice),
+        *_other_transfers(run, advice),
         "",
         f"Case: {', '.join(asked)}",
         f"Machine: {run.label}",

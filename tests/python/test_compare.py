@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,50 +10,99 @@ import pytest
 
 from lanewarp import cli
 from lanewarp.analysis import comparison
-from synthetic import cpu, gpu, make_document, make_run, write
+from machines import RECORDED
+from synthetic import cpu, gpu, load, make_document, make_run, write
 
 TIMES = {cpu("add", n): 1e-6 for n in range(1, 201)} | {gpu("add", 1): 1e-5}
+PROBES = {cpu("probe/read", n, "limit", type="i32"): 1e-6 for n in range(1, 41)}
 PLANTED = cpu("add", 7)
 
 
-def drifted(seed, drift):
+def drifted(seed, scatter, factor=1):
     draw = random.Random(seed).lognormvariate
-    levels = {name: seconds * draw(0, drift) for name, seconds in TIMES.items()}
+    levels = {name: factor * seconds * draw(0, scatter) for name, seconds in (TIMES | PROBES).items()}
     return {name: [level * draw(0, 0.01) for _ in range(9)] for name, level in levels.items()}
+
+
+def slowed(times, factor, names):
+    return times | {name: [factor * seconds for seconds in times[name]] for name in names}
 
 
 def flagged(old, new):
     changes = comparison.compare([make_run(one) for one in old], [make_run(one) for one in new])
-    return {change.name: change.verdict for change in changes if change.verdict in ("faster", "slower")}
+    return {c.name: c.verdict for c in changes if c.verdict in ("faster", "slower") and not c.is_probe}
 
 
-@pytest.mark.parametrize("drift", [0.02, 0.1, 0.3])
-def test_drift_alone_flags_few_cases(drift):
-    assert len(flagged([drifted(1, drift)], [drifted(2, drift)])) <= 2
+@pytest.mark.parametrize(("scatter", "factor"), [(0.02, 1), (0.1, 1), (0.3, 1), (0.02, 1.5)])
+def test_the_drift_that_the_probes_show_flags_few_cases_and_fails_no_gate(scatter, factor):
+    old, new = drifted(1, scatter), drifted(2, scatter, factor)
+    assert len(flagged([old], [new]).keys() - {gpu("add", 1)}) <= 0.08 * len(TIMES)
+    changes = comparison.compare([make_run(old)], [make_run(new)])
+    assert {change.name for change in comparison.failures(changes, 10)} <= {gpu("add", 1)}
 
 
-def test_a_slowdown_of_a_quarter_is_found_amid_drift():
-    new = drifted(2, 0.02)
-    new[PLANTED] = [1.25 * seconds for seconds in new[PLANTED]]
-    assert flagged([drifted(1, 0.02)], [new]) == {PLANTED: "slower"}
+@pytest.mark.parametrize("count", [1, 30, 100, 200])
+def test_a_slowdown_is_found_however_many_cases_share_it(count):
+    names = list(TIMES)[:count]
+    changes = comparison.compare(
+        [make_run(drifted(1, 0.01))], [make_run(slowed(drifted(2, 0.01), 1.25, names))]
+    )
+    assert [change.name for change in comparison.failures(changes, 10)] == names
 
 
-def test_noisy_cases_do_not_hide_the_slowdown_of_a_steady_one():
-    def with_noisy_half(seed):
+def test_the_reference_explains_a_slow_machine_without_probes():
+    def run(seed, machine):
         draw = random.Random(seed).lognormvariate
-        noisy = {name: draw(0, 0.3) for name in list(TIMES)[100:200]}
-        return drifted(seed, 0.01) | {
-            name: [level * draw(0, 0.2) for _ in range(9)] for name, level in noisy.items()
-        }
+        document = make_document({name: [1e-6] * 9 for name in list(TIMES)[:20]})
+        for row in document["benchmarks"]:
+            pace = machine * draw(0, 0.1)
+            row |= {"real_time": 1000 * pace, "reference_ns": 5000 * pace, "passes": 9}
+        return load(document)
 
-    new = with_noisy_half(2)
-    new[PLANTED] = [1.25 * seconds for seconds in new[PLANTED]]
-    assert flagged([with_noisy_half(1)], [new]) == {PLANTED: "slower"}
+    found = comparison.compare_runs([run(1, 1)], [run(2, 1.4)])
+    assert found.drifts["several CPU threads"].reference == pytest.approx(1.4, rel=0.05)
+    assert [change.ratio.value for change in found.changes] == pytest.approx([1] * 20, rel=0.02)
 
 
-def test_a_change_of_every_case_is_not_taken_for_drift():
-    faster = {name: seconds / 1.25 for name, seconds in TIMES.items()}
-    assert flagged([TIMES], [faster]) == dict.fromkeys(TIMES, "faster")
+def test_no_drift_is_taken_out_between_two_machines():
+    other = make_document(drifted(2, 0, 2))
+    other["lanewarp"]["machine"]["cpu"]["model"] = "Another CPU"
+    assert comparison.mean_ratio(
+        comparison.compare([make_run(drifted(1, 0))], [load(other)])
+    ) == pytest.approx(2, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_slowed", "factor", "status"),
+    [
+        ("full", "full", lambda row: "/gpu/tuned/" in row["name"] and row["elements"] >= 2**20, 10, 1),
+        ("again1", "again2", lambda row: "/avx512/" in row["name"], 2, 1),
+        ("again1", "again2", bool, 1, 0),
+        ("again2", "again1", bool, 1, 0),
+    ],
+)
+def test_the_gate_on_recorded_runs(old, new, is_slowed, factor, status, tmp_path):
+    document = json.loads(gzip.decompress((RECORDED / f"{new}.json.gz").read_bytes()))
+    for row in filter(is_slowed, document["benchmarks"]):
+        row["real_time"] *= factor
+    files = RECORDED / f"{old}.json.gz", write(tmp_path / "new.json", document)
+    assert cli.main(["compare", *map(str, files), "--fail-on-slower=10"]) == status
+
+
+def test_a_filter_chooses_the_verdicts_and_leaves_the_probes_their_say(tmp_path, capsys):
+    new = slowed(drifted(2, 0, 1.5), 2, [PLANTED])
+    files = [str(write(tmp_path / f"{k}.json", make_document(t))) for k, t in enumerate((drifted(1, 0), new))]
+
+    def gate(pattern):
+        return cli.main(
+            ["compare", *files, f"--filter={pattern}", "--fail-on-slower=10"]
+        ), capsys.readouterr()
+
+    status, printed = gate("add/cpu/.*n:8/")
+    assert (status, printed.out.count("add/cpu/")) == (0, 1)
+    assert re.search(r"several CPU threads +- +1.50 \(40\)", printed.out)
+    assert "the probes (several CPU threads) take 1.50 times as long" in printed.err
+    assert [gate(pattern)[0] for pattern in ("n:7/", "-n:7/|gpu", "nothing", "(")] == [1, 0, 2, 2]
 
 
 def test_several_files_show_a_cases_own_drift():

@@ -1,28 +1,30 @@
 """What changed between two sets of runs, case by case. docs/reports.md states the rules."""
 
+import dataclasses
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.special import stdtrit
 
+from lanewarp import stats
+from lanewarp.analysis.drift import KINDS, Drift, Logs, drift_of, kind_of, steadied
 from lanewarp.model import Case, Run
 from lanewarp.stats import Estimate
 
-# The chance that noise alone flags any case at all.
-ALPHA = 0.05
-# The drift that is allowed for, as the logarithm of a ratio. Repetitions within one run cannot show it.
-LEAST_DRIFT = math.log(1.05)
-ASSUMED_DRIFT = math.log(1.10)
+# The chance that noise alone flags a given case, and that it fails a gate on any number of cases.
+ALPHA = 0.04
 # A case is the same if its whole interval is within this.
 SAME = math.log(1.20)
 # A case is steady if the ends of its interval are within this factor.
 STEADY = 1.05
-# With fewer cases than this, their scatter says too little about the drift.
-_ENOUGH_CASES = 10
-_SIGMA_PER_MAD = 1.4826
-_MEDIAN_ERROR = math.sqrt(math.pi / 2)
+# The share of the repetitions that is dropped from each end.
+_TRIM = 0.2
+# A kind's usual scatter counts as so many repetitions of each of its cases.
+_POOLED = 6
+_DOUBT = 0.3
 
 
 @dataclass(frozen=True)
@@ -31,76 +33,40 @@ class Change:
     verdict: str
     """`faster`, `slower`, `same` or `unclear`; without a pair of times `missing`, `wrong` or `added`."""
     ratio: Estimate | None = None
-    """The new time over the old."""
+    """The new time over the old, without the machine's drift."""
     old_seconds: float | None = None
     new_seconds: float | None = None
+    gate_low: float | None = None
+    """The lower end of an interval that is wide enough to hold for all the cases at once."""
+    is_probe: bool = False
+    kind: str = ""
 
 
-def _mad(values: Sequence[float]) -> float:
-    middle = statistics.median(values)
-    return statistics.median(abs(value - middle) for value in values)
+@dataclass(frozen=True)
+class Comparison:
+    changes: list[Change]
+    drifts: Mapping[str, Drift]
+    """For each kind of case that has a pair of times. Between two machines there is none."""
 
 
-def _level(cases: Sequence[Case]) -> float:
-    return statistics.fmean(math.log(case.seconds.value) for case in cases)
+@dataclass(frozen=True)
+class _Level:
+    """A case's log time in one run: a trimmed mean, with Yuen's variance of one repetition."""
+
+    case: Case
+    mean: float
+    variance: float
+    kept: int
 
 
-def _variance(cases: Sequence[Case]) -> float:
-    """Of the level, from the scatter of the repetitions."""
-    sigmas = [_SIGMA_PER_MAD * _mad([math.log(one) for one in case.repetitions]) for case in cases]
-    each = ((_MEDIAN_ERROR * s) ** 2 / len(case.repetitions) for s, case in zip(sigmas, cases, strict=True))
-    return sum(each) / len(cases) ** 2
+Sides = tuple[Sequence[_Level], Sequence[_Level]]
 
 
-def _seen_drift(cases: Sequence[Case]) -> float:
-    """How far apart the runs of one side are."""
-    medians = [case.seconds.value for case in cases]
-    return math.log(max(medians) / min(medians))
-
-
-def is_steady(case: Case) -> bool:
-    return case.seconds.bounds is not None and case.seconds.bounds[1] / case.seconds.bounds[0] < STEADY
-
-
-def _kind(cases: Sequence[Case]) -> tuple[object, ...]:
-    """Cases that drift alike. A team of threads and a transfer feel the host's other work most, and a
-    case that is steady within each run must not be given the drift of those that are not."""
-    first = cases[0]
-    return first.side, first.counters["cpu_threads"] > 1, "transfer" in first.axes, all(map(is_steady, cases))
-
-
-def _common_drift(shifts: Sequence[tuple[Case, float]]) -> float:
-    """From the scatter of cases of one kind. What all sizes of a variant share is a change, not drift."""
-    if len(shifts) < _ENOUGH_CASES:
-        return ASSUMED_DRIFT
-    families: dict[tuple[str, str], list[float]] = {}
-    for case, shift in shifts:
-        families.setdefault((case.workload, case.variant), []).append(shift)
-    overall = statistics.median(shift for _, shift in shifts)
-    residuals = sorted(
-        abs(shift - (statistics.median(family) if len(family) >= 3 else overall))
-        for family in families.values()
-        for shift in family
-    )
-    # Drift has a long tail, so it is read near the top; the last tenth may be real changes.
-    scatter = 2.5 * residuals[len(residuals) * 9 // 10 - 1]
-    # A machine that scatters so much can move all cases together by as much again.
-    return max(scatter + min(abs(overall), scatter), LEAST_DRIFT)
-
-
-def _change(old: Sequence[Case], new: Sequence[Case], count: int, common_drift: float) -> Change:
-    shift, times = _level(new) - _level(old), (math.exp(_level(old)), math.exp(_level(new)))
-    if any(case.seconds.bounds is None for case in (*old, *new)):
-        return Change(old[0].name, "unclear", Estimate(math.exp(shift)), *times)
-    freedom = sum(len(case.repetitions) - 1 for case in (*old, *new))
-    noise = float(stdtrit(freedom, 1 - ALPHA / 2 / count)) * math.sqrt(_variance(old) + _variance(new))
-    reach = noise + max(common_drift, _seen_drift(old), _seen_drift(new))
-    if abs(shift) > reach:
-        verdict = "slower" if shift > 0 else "faster"
-    else:
-        verdict = "same" if abs(shift) + reach <= SAME else "unclear"
-    ratio = Estimate(math.exp(shift), math.exp(shift - reach), math.exp(shift + reach))
-    return Change(old[0].name, verdict, ratio, *times)
+def _level(case: Case, logs: Logs) -> _Level:
+    cut = int(_TRIM * len(logs))
+    middle = np.sort(logs)[cut : len(logs) - cut]
+    squares = float(np.clip(logs, middle[0], middle[-1]).var()) * len(logs)
+    return _Level(case, float(middle.mean()), squares / max(len(middle) - 1, 1), len(middle))
 
 
 def _by_name(runs: Sequence[Run]) -> dict[str, list[Case]]:
@@ -111,38 +77,126 @@ def _by_name(runs: Sequence[Run]) -> dict[str, list[Case]]:
     return found
 
 
-def compare(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> list[Change]:
+def is_steady(case: Case) -> bool:
+    return case.seconds.bounds is not None and case.seconds.bounds[1] / case.seconds.bounds[0] < STEADY
+
+
+def _shift(sides: Sides) -> float:
+    old, new = (statistics.fmean(one.mean for one in side) for side in sides)
+    return new - old
+
+
+def _error(sides: Sides, usual: float, scatter: float) -> float:
+    """Of the shift. A few repetitions may agree by chance, so their variance is raised towards `usual`."""
+
+    def within(one: _Level) -> float:
+        pooled = (one.variance * (one.kept - 1) + usual * _POOLED) / (one.kept - 1 + _POOLED)
+        return max(pooled, one.variance) / one.kept
+
+    total = 0.0
+    for side in sides:
+        between = statistics.variance(one.mean for one in side) if len(side) > 1 else 0
+        total += max(statistics.fmean(map(within, side)) + scatter**2, between) / len(side)
+    return math.sqrt(total)
+
+
+def _change(sides: Sides, usual: float, drift: Drift, count: int) -> Change:
+    case, levels = sides[0][0].case, (*sides[0], *sides[1])
+    old, new = (statistics.geometric_mean(one.case.seconds.value for one in side) for side in sides)
+    shift = _shift(sides) - drift.shift
+    change = Change(
+        case.name, "unclear", Estimate(math.exp(shift)), old, new, None, case.is_probe, kind_of(case)
+    )
+    if any(one.case.seconds.bounds is None for one in levels):
+        return change
+    # Cases feel a drift unequally, so a part of what was taken out stays in doubt.
+    before, after = ([_level(one.case, np.log(one.case.repetitions)) for one in side] for side in sides)
+    error = math.hypot(_error(sides, usual, drift.scatter), _DOUBT * (_shift((before, after)) - shift))
+    clock = math.hypot(case.clock_error, levels[-1].case.clock_error) / min(old, new)
+    freedom = sum(one.kept - 1 for one in levels) + _POOLED
+    tails = ALPHA / 2, ALPHA / max(count, 2)
+    reach, gate = (math.hypot(float(stdtrit(freedom, 1 - tail)) * error, clock) for tail in tails)
+    if abs(shift) > reach:
+        verdict = "slower" if shift > 0 else "faster"
+    else:
+        verdict = "same" if abs(shift) + reach <= SAME else "unclear"
+    ratio = Estimate(math.exp(shift), math.exp(shift - reach), math.exp(shift + reach))
+    return dataclasses.replace(change, verdict=verdict, ratio=ratio, gate_low=math.exp(shift - gate))
+
+
+def _is_one_machine(runs: Sequence[Run]) -> bool:
+    gpus = {run.gpu.name for run in runs if run.gpu}
+    return len({(run.cpu.model, run.cpu.all_threads) for run in runs}) == 1 and len(gpus) <= 1
+
+
+def _sides(pairs: Sequence[tuple[list[Case], list[Case]]], is_one_machine: bool) -> list[Sides]:
+    cases = [case for pair in pairs for side in pair for case in side]
+    logs = iter(steadied(cases) if is_one_machine else [np.log(case.repetitions) for case in cases])
+    return [
+        ([_level(c, next(logs)) for c in old], [_level(c, next(logs)) for c in new]) for old, new in pairs
+    ]
+
+
+def _shows_drift(sides: Sides) -> bool:
+    """A probe that ran the same implementation every time."""
+    return sides[0][0].case.is_probe and len({one.case.way for side in sides for one in side}) == 1
+
+
+def compare_runs(
+    old_runs: Sequence[Run], new_runs: Sequence[Run], wanted: Callable[[str], bool] = lambda _: True
+) -> Comparison:
+    """Only the `wanted` cases get a verdict; the drift is read from all probes."""
     old, new = _by_name(old_runs), _by_name(new_runs)
     wrong = dict.fromkeys(note.name for run in new_runs for note in run.wrong)
-    paired = dict.fromkeys(name for name in old if name in new and name not in wrong)
-    shifts: dict[tuple[object, ...], list[tuple[Case, float]]] = {}
-    for name in paired:
-        case = old[name][0]
-        shifts.setdefault(_kind(old[name] + new[name]), []).append(
-            (case, _level(new[name]) - _level(old[name]))
-        )
-    drift = {kind: _common_drift(values) for kind, values in shifts.items()}
+    paired = [(old[name], new[name]) for name in old if name in new and name not in wrong]
+    count = max(1, sum(wanted(before[0].name) and not before[0].is_probe for before, _ in paired))
+    is_one_machine = _is_one_machine((*old_runs, *new_runs))
+    changes: dict[str, Change] = {}
+    drifts = {}
+    for kind in KINDS:
+        pairs = [pair for pair in paired if kind_of(pair[0][0]) == kind]
+        if not any(wanted(before[0].name) for before, _ in pairs):
+            continue
+        levels = _sides(pairs, is_one_machine)
+        usual = statistics.median(one.variance for sides in levels for side in sides for one in side)
+        probes = [
+            (_shift(one), _error(one, usual, 0)) for one in levels if is_one_machine and _shows_drift(one)
+        ]
+        before, after = ([case for pair in pairs for case in pair[side]] for side in (0, 1))
+        drift = drift_of(kind, before, after, probes, math.sqrt(usual))
+        changes |= {sides[0][0].case.name: _change(sides, usual, drift, count) for sides in levels}
+        if is_one_machine:
+            drifts[kind] = drift
 
     def judged(name: str) -> Change:
-        if name in paired:
-            return _change(old[name], new[name], len(paired), drift[_kind(old[name] + new[name])])
-        return Change(name, "wrong" if name in wrong else "missing" if name in old else "added")
+        return changes.get(name) or Change(
+            name, "wrong" if name in wrong else "missing" if name in old else "added"
+        )
 
-    return [judged(name) for name in dict.fromkeys((*old, *new, *wrong))]
+    return Comparison([judged(name) for name in dict.fromkeys((*old, *new, *wrong)) if wanted(name)], drifts)
+
+
+def compare(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> list[Change]:
+    return compare_runs(old_runs, new_runs).changes
+
+
+def mean_change(changes: Sequence[Change]) -> Estimate | None:
+    ratios = [change.ratio for change in changes if change.ratio]
+    return stats.geometric_mean(ratios) if ratios else None
 
 
 def mean_ratio(changes: Sequence[Change]) -> float | None:
-    ratios = [change.ratio.value for change in changes if change.ratio]
-    return statistics.geometric_mean(ratios) if ratios else None
+    mean = mean_change(changes)
+    return mean.value if mean else None
 
 
 def failures(changes: Sequence[Change], percent: float) -> list[Change]:
-    """Cases whose whole interval is slower by more than `percent`, and those that are missing or wrong."""
+    """Cases that are surely slower by more than `percent`, and those that are missing or wrong."""
     return [
         change
         for change in changes
         if change.verdict in ("missing", "wrong")
-        or (change.ratio and (change.ratio.low or 0) > 1 + percent / 100)
+        or (not change.is_probe and (change.gate_low or 0) > 1 + percent / 100)
     ]
 
 

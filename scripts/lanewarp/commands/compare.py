@@ -3,17 +3,21 @@
 import argparse
 import json
 import math
+import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lanewarp import results, text
 from lanewarp.analysis import comparison
-from lanewarp.analysis.comparison import Change
+from lanewarp.analysis.comparison import Change, Comparison
+from lanewarp.analysis.drift import Drift
 from lanewarp.errors import InputError
 from lanewarp.model import Run
 
+# A drift beyond this factor gets a warning.
+_LARGE_DRIFT = 1.25
 _UNPAIRED = {
     "wrong": "Wrong results in the new run",
     "missing": "Only in the old run",
@@ -32,7 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fail-on-slower",
         type=float,
         metavar="PERCENT",
-        help="exit 1 if a case's whole interval is slower by more than this, or a case is missing or wrong",
+        help="exit 1 if a case is surely slower by more than this, or a case is missing or wrong",
+    )
+    parser.add_argument(
+        "--filter",
+        default="",
+        metavar="REGEX",
+        help="judge only the cases that match; as --filter=-REGEX, the others",
     )
     parser.add_argument("--json", action="store_true")
 
@@ -47,10 +57,50 @@ def _as_json(change: Change) -> dict[str, object]:
         "ratio_high": ratio and ratio.high,
         "old_seconds": change.old_seconds,
         "new_seconds": change.new_seconds,
+        "gate_low": change.gate_low,
     }
 
 
-def _print(changes: Sequence[Change], old: Sequence[Run], new: Sequence[Run]) -> None:
+def _filter(pattern: str) -> Callable[[str], bool]:
+    try:
+        found = re.compile(pattern.removeprefix("-")).search
+    except re.error as error:
+        raise InputError(f"--filter: '{pattern}' is not a regular expression: {error}") from None
+    return lambda name: bool(found(name)) != pattern.startswith("-")
+
+
+def _drift_row(kind: str, drift: Drift) -> tuple[str, ...]:
+    return (
+        kind,
+        text.number(drift.reference) if drift.reference else "-",
+        f"{text.number(math.exp(drift.shift))} ({drift.probes})" if drift.probes else "-",
+        text.percent(drift.scatter) + ("" if drift.probes else ", assumed"),
+    )
+
+
+def _warn(message: str) -> None:
+    print(f"lanewarp: warning: {message}", file=sys.stderr)
+
+
+def _gate(changes: Sequence[Change], percent: float) -> int:
+    tried = [change for change in changes if not change.is_probe]
+    if blind := sum(1 for change in tried if change.ratio and change.ratio.bounds is None):
+        _warn(f"{text.counted(blind, 'case')} with under 6 repetitions cannot be found slower")
+    if failed := comparison.failures(changes, percent):
+        cause = f"missing, wrong or over {percent:g}% slower"
+        print(
+            f"lanewarp: {text.counted(len(failed), 'case')} {cause}, first {failed[0].name}", file=sys.stderr
+        )
+    elif likely := [one for one in tried if one.ratio and (one.ratio.low or 0) > 1 + percent / 100]:
+        _warn(
+            f"{text.counted(len(likely), 'case')} may be over {percent:g}% slower, first {likely[0].name}, "
+            f"but noise among {len(tried):,} cases could do that; measure again with more repetitions"
+        )
+    return 1 if failed else 0
+
+
+def _print(found: Comparison, old: Sequence[Run], new: Sequence[Run]) -> None:
+    changes = found.changes
     # What changed comes last, where the terminal stops.
     order = ("same", "unclear", "faster", "slower")
     rows = [
@@ -68,14 +118,22 @@ def _print(changes: Sequence[Change], old: Sequence[Run], new: Sequence[Run]) ->
     if differing := comparison.differences(old, new):
         print(text.plain_table(("what differs", "old", "new"), differing), end="\n\n")
     else:
-        print("Machine, build and method do not differ.")
+        print("Machine, build and method do not differ.", end="\n\n")
+    if found.drifts:
+        header = ("drift, new / old", "reference", "probes (count)", "scatter between runs")
+        print(text.plain_table(header, [_drift_row(*one) for one in found.drifts.items()]))
+        print("The ratios above are without this drift; the times are as measured.", end="\n\n")
+    elif rows:
+        print("These are different machines, so no drift is taken out of the ratios.", end="\n\n")
     for side, runs in (("old", old), ("new", new)):
         for warning in dict.fromkeys(warning for run in runs for warning in run.warnings):
             print(f"warning ({side}): {warning}")
     counts = Counter(one.verdict for one in changes)
     print(", ".join(f"{counts[one]} {one}" for one in (*order, *_UNPAIRED) if one in order or counts[one]))
-    if mean := comparison.mean_ratio(changes):
-        print(f"Geometric mean of new / old over {text.counted(len(rows), 'case')}: {text.number(mean)}")
+    if mean := comparison.mean_change(changes):
+        print(
+            f"Geometric mean of new / old over {text.counted(len(rows), 'case')}: {text.with_interval(mean)}"
+        )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -90,19 +148,17 @@ def run(arguments: argparse.Namespace) -> int:
     if not any(one.cases for one in old):
         raise InputError(f"{old_files[0]}: it holds no times")
 
-    changes = comparison.compare(old, new)
+    found = comparison.compare_runs(old, new, _filter(arguments.filter))
+    if not any(change.verdict != "added" for change in found.changes):
+        raise InputError(f"--filter: '{arguments.filter}' matches no case of the old run")
     if arguments.json:
-        print(json.dumps([_as_json(change) for change in changes], indent=2))
+        print(json.dumps([_as_json(change) for change in found.changes], indent=2))
     else:
-        _print(changes, old, new)
-    if percent is None:
-        return 0
-    if blind := sum(1 for change in changes if change.ratio and change.ratio.bounds is None):
-        cases = text.counted(blind, "case")
-        print(f"lanewarp: warning: {cases} with under 6 repetitions cannot be found slower", file=sys.stderr)
-    if failed := comparison.failures(changes, percent):
-        cause = f"missing, wrong or over {percent:g}% slower"
-        print(
-            f"lanewarp: {text.counted(len(failed), 'case')} {cause}, first {failed[0].name}", file=sys.stderr
-        )
-    return 1 if failed else 0
+        _print(found, old, new)
+    for kind, drift in found.drifts.items():
+        if abs(drift.shift) > math.log(_LARGE_DRIFT):
+            _warn(
+                f"the probes ({kind}) take {text.number(math.exp(drift.shift))} times as long, which "
+                "counts as the machine's drift; a change that slowed them too would be hidden"
+            )
+    return 0 if percent is None else _gate(found.changes, percent)

@@ -42,15 +42,22 @@ cli_library = static_library(
   'output/output_file.cpp',
   'output/progress.cpp',
   'output/result_file.cpp',
+  'output/rows.cpp',
   override_options: unity + {'optimization': '0'}, # nothing here runs during a sample, and it compiles sooner
   kwargs: harness_settings,
 )
 measuring_library = static_library(
   'measuring',
+  'measure/disturbance.cpp',
   'measure/fixture.cpp',
   'measure/forecast.cpp',
   'measure/measure.cpp',
+  'measure/reference.cpp',
+  'measure/repetition.cpp',
   'measure/run.cpp',
+  'measure/runner.cpp',
+  'measure/schedule.cpp',
+  'measure/statistics.cpp',
   'plan/case.cpp',
   'plan/claim_sweeps.cpp',
   'plan/expand.cpp',

@@ -74,6 +74,9 @@ class Gpu {
   /// Leaves the L2 cache full of clean lines of another buffer.
   virtual void flush() = 0;
 
+  /// Launches an empty kernel and waits for it.
+  virtual void launch_nothing() = 0;
+
   /// What a sample records beside its time. It takes microseconds.
   virtual Counters conditions() const = 0;
 

@@ -26,6 +26,7 @@ tests = executable(
   'cpp/loops_test.cpp',
   'cpp/main.cpp',
   'cpp/plan_test.cpp',
+  'cpp/rounds_test.cpp',
   'cpp/spatter_test.cpp',
   'cpp/tables_test.cpp',
   'cpp/user_data_test.cpp',
@@ -35,6 +36,15 @@ tests = executable(
   dependencies: [harness_with['lanewarp-tests'], gtest],
   link_language: 'cpp',
   build_rpath: '$ORIGIN/../lib', # for the bundle
+)
+
+slowed = executable(
+  'lanewarp-slowed',
+  'slowed.cpp',
+  override_options: {'optimization': '1'},
+  dependencies: harness,
+  link_language: 'cpp',
+  build_rpath: '$ORIGIN/../lib',
 )
 
 environment = {
@@ -49,7 +59,7 @@ if python.found() and run_command(python, '-c', 'import pytest', check: false).r
     'python',
     python,
     args: ['-m', 'pytest', '-q', '-rs', '--junit-xml', meson.project_build_root() / 'python.xml'],
-    depends: [programs['lanewarp'], programs['lanewarp-examples']],
+    depends: [programs['lanewarp'], programs['lanewarp-examples'], slowed],
     env: environment,
     workdir: meson.project_source_root(),
     timeout: 900,

@@ -4,11 +4,11 @@
 # shellcheck source=tools/stage.sh
 source "$root/tools/stage.sh"
 
-build "$build_folder" "${programs[@]}" tests/lanewarp-tests
+build "$build_folder" "${programs[@]}" tests/lanewarp-{tests,slowed}
 
 staging=$(mktemp -d)
 trap 'rm -rf "$staging"' EXIT
-stage "$staging/lanewarp" tests/lanewarp-tests
+stage "$staging/lanewarp" tests/lanewarp-{tests,slowed}
 
 mkdir -p "$root/out"
 tar -C "$staging" -czf "$root/out/lanewarp-bundle.tar.gz" lanewarp

@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cctype>
+#include <cstdlib>
 #include <limits>
 #include <ranges>
 #include <set>
@@ -120,8 +122,17 @@ struct OptionGroup {
     });
   }
 
-  CLI::Option* flag(const std::string& name, const std::string& help, std::function<void()> set) const {
-    return app.add_flag_callback(name, std::move(set), help)->group(heading);
+  /// `--name=false` takes it back.
+  void flag(const std::string& name, const std::string& help, std::function<void(bool)> set) const {
+    app.add_flag_function(
+           name, [set = std::move(set)](std::int64_t value) { set(value > 0); }, help)
+        ->take_last()
+        ->check(CLI::TypeValidator<bool>("true or false").description(""))
+        ->group(heading);
+  }
+
+  void flag(const std::string& name, const std::string& help, bool& into) const {
+    flag(name, help, [&into](bool on) { into = on; });
   }
 
   /// In decimal, whereas CLI11 would read 010 as octal.
@@ -248,7 +259,7 @@ void add_input_options(CLI::App& app, Options& options) {
   group.character("--decimal", "likewise: ", marks, chosen.reading.decimal);
   group.whole("--skip-lines", "N", "likewise: the lines above the values", 1000, chosen.reading.skip_lines);
   group.flag("--wrapped", "a text file is one array that wraps over lines, as Fortran prints it",
-             [&] { chosen.reading.wrapped = true; });
+             chosen.reading.wrapped);
   group.value("--raw-type", "[ROLE=]NAME", "of a raw file, in place of --type: " + listed(raw_types))
       ->check(stored_by([&](const std::string& text) {
         const std::size_t start = text.find('=') + 1;
@@ -256,7 +267,9 @@ void add_input_options(CLI::App& app, Options& options) {
           throw UsageError(fault);
         chosen.raw_types[text.substr(0, start == 0 ? 0 : start - 1)] = text.substr(start);
       }));
-  group.flag("--json", "the same as --benchmark_format=json", [&] { options.format = Format::json; });
+  group.flag("--json", "the same as --benchmark_format=json", [&](bool on) {
+    if (on) options.format = Format::json;
+  });
 }
 
 void add_run_options(CLI::App& app, Options& options) {
@@ -290,6 +303,7 @@ void add_google_benchmark_options(CLI::App& app, Options& options) {
         if (text.ends_with('x')) {
           options.calls = static_cast<std::int64_t>(parse_count(number, 1'000'000'000));
         } else {
+          options.calls.reset();
           options.min_seconds = parse_number(text.ends_with('s') ? number : text, 0, 3600);
         }
       }));
@@ -297,8 +311,47 @@ void add_google_benchmark_options(CLI::App& app, Options& options) {
       ->check(one_of(names(Format{})))
       ->each([&](const std::string& text) { options.format = named<Format>(text); });
   group.value("--benchmark_out_format", "NAME", "json")->check(one_of(std::array{"json"}));
-  group.flag("--benchmark_list_tests", "the same as list", [&] { options.command = Command::list; });
-  group.flag("--benchmark_dry_run", "one call of each case", [&] { options.dry_run = true; });
+  group.flag("--benchmark_report_aggregates_only", "mean, median, stddev and cv in place of the repetitions",
+             options.report_aggregates_only);
+  group.flag("--benchmark_display_aggregates_only", "the same, on standard output alone",
+             options.display_aggregates_only);
+  group.list("--benchmark_context", "KEY=VALUE pairs for the file's context")
+      ->check(stored_by([&](const std::string& text) {
+        const std::size_t equals = text.find('=');
+        if (equals == 0 || equals == std::string::npos)
+          throw UsageError(fmt::format("'{}' is not KEY=VALUE", text));
+        options.context[text.substr(0, equals)] = text.substr(equals + 1);
+      }));
+  group.value("--benchmark_color", "WHEN", "the output has none")
+      ->check(one_of(std::array{"auto", "false", "no", "0"}));
+  group.flag("--benchmark_list_tests", "the same as list",
+             [&, command = options.command](bool on) { options.command = on ? Command::list : command; });
+  group.flag("--benchmark_dry_run", "one call of each case", options.dry_run);
+}
+
+/// As in Google Benchmark, BENCHMARK_FILTER gives the default of --benchmark_filter, and so on. Returns the
+/// arguments that the variables stand for.
+std::vector<std::string> parse_variables(CLI::App& app) {
+  std::vector<std::string> arguments;
+  for (const std::string flag :
+       {"color", "context", "counters_tabular", "display_aggregates_only", "dry_run",
+        "enable_random_interleaving", "filter", "format", "list_tests", "min_time", "min_warmup_time", "out",
+        "out_format", "perf_counters", "repetitions", "report_aggregates_only", "time_unit"}) {
+    std::string variable = "BENCHMARK_" + flag;
+    std::ranges::transform(variable, variable.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
+    const char* value = std::getenv(variable.c_str());
+    if (value == nullptr || *value == '\0') continue;
+    if (app.get_option_no_throw("--benchmark_" + flag) == nullptr)
+      throw UsageError(
+          fmt::format("{} is set, and there is no --benchmark_{} here; unset it", variable, flag));
+    try {
+      app.parse(std::vector{arguments.emplace_back(fmt::format("--benchmark_{}={}", flag, value))});
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(fmt::format("{}: {}", variable, error.what()));
+    }
+  }
+  return arguments;
 }
 
 void add_axis_options(CLI::App& app, Selection& chosen, const Registry& registry) {
@@ -342,8 +395,9 @@ Command take_command(std::vector<std::string>& arguments) {
 }  // namespace
 
 std::optional<Options> parse_command_line(std::vector<std::string> arguments, const Registry& registry) {
-  Options options{.command_line = without_folders(registry.command, arguments)};
+  Options options;
   Selection& chosen = options.selection;
+  std::vector<std::string> recorded = arguments;
   options.command = take_command(arguments);
   const bool inspects = options.command == Command::inspect;
   if (options.command == Command::verify) chosen.preset = "verify";
@@ -359,6 +413,11 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments, co
   add_run_options(app, options);
   add_google_benchmark_options(app, options);
   add_axis_options(app, chosen, registry);
+  if (options.command == Command::bench || options.command == Command::list) {
+    const std::vector<std::string> defaults = parse_variables(app);
+    recorded.insert(recorded.end() - std::ssize(arguments), defaults.begin(), defaults.end());
+  }
+  options.command_line = without_folders(registry.command, recorded);
   try {
     std::ranges::reverse(arguments);  // as CLI11 takes them
     app.parse(arguments);

@@ -68,12 +68,19 @@ void Fixture::fill(Data data, std::uint64_t seed) {
   seed_ = seed;
   resident_ = false;
   fill_inputs(problem_, data, seed, input_);
-  judge_ = nullptr;  // its memory is free before the next one takes any
-  judge_ = problem_.workload->judge(problem_, data, input_);
+  judge_ = nullptr;
   reset_outputs(pageable_);
   for (std::size_t k = 0; k < specs_.size(); ++k) {
-    if (specs_[k].access == Access::in) hashes_[k] = pageable_[k].hash();
     if (pinned_ && specs_[k].is_read()) (*pinned_)[k].copy_from(pageable_[k]);
+  }
+}
+
+/// At the first check, so that arrays that are only timed do not pay for it.
+void Fixture::prepare_checks() {
+  if (judge_) return;
+  judge_ = problem_.workload->judge(problem_, data_, input_);
+  for (std::size_t k = 0; k < specs_.size(); ++k) {
+    if (specs_[k].access == Access::in) hashes_[k] = pageable_[k].hash();
   }
 }
 
@@ -162,6 +169,7 @@ bool Fixture::check_guards(const Case& one, HostArrays& arrays) {
 Checked Fixture::check(const Case& one, const Implementation& implementation) {
   HostArrays& arrays = arrays_for(one);
   const Arguments& after = arrays.arguments();
+  prepare_checks();
   reset_outputs(arrays);
   if (one.side == Side::gpu) prepare_device(one);
   Checked checked;

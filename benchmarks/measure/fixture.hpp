@@ -64,6 +64,7 @@ class Fixture {
  private:
   HostArrays& arrays_for(const Case& one);
   cpu::Context context_for(int threads) const;
+  void prepare_checks();
   void reset_outputs(HostArrays& arrays);
   int copying_threads(std::size_t array) const;
   void make_resident();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "benchmarks/measure/statistics.hpp"
+
 namespace lanewarp {
 namespace {
 
@@ -64,7 +66,7 @@ bool Forecast::is_too_slow(const Case& one) const {
 void Forecast::learn(const Group& group, std::span<const Outcome> outcomes, double seconds) {
   for (const Outcome& outcome : outcomes) {
     if (!outcome.samples.empty())
-      largest_of_series_[series_of(*outcome.subject)] = {group.problem.n, outcome.median_seconds()};
+      largest_of_series_[series_of(*outcome.subject)] = {group.problem.n, median_of(outcome.seconds())};
   }
   // An experiment may be slow on purpose.
   const bool typical = std::ranges::all_of(group.cases, [](const Case& one) { return one.claim.empty(); });

@@ -1,14 +1,17 @@
-// One group from start to end: inputs, checks, then repetitions in turn under Google Benchmark.
+// One group: its inputs, its checks, and rounds in which its cases take a sample each.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "benchmarks/plan/case.hpp"
-#include "benchmarks/plan/machine.hpp"
+#include "benchmarks/measure/fixture.hpp"
+#include "benchmarks/measure/outcome.hpp"
+#include "common/host/clock.hpp"
 
 namespace lanewarp {
 
@@ -20,31 +23,62 @@ struct Method {
   int repetitions = 0;  ///< with none, the cases are only checked
   double min_seconds = 0;
   std::optional<std::int64_t> calls{};  ///< in a repetition, in place of `min_seconds`
+  Clock clock{};                        ///< of the run
 };
 
-/// One repetition of one case.
-struct Sample {
-  double seconds = 0;  ///< of one call
-  int round = 0;       ///< the samples of one round of a group were taken together
-  Counters seen{};     ///< what else was observed meanwhile, such as the GPU's clock
+/// Called between any two pieces of work. It may throw to abandon them.
+using Tick = std::function<void()>;
+
+class Measurement {
+ public:
+  /// Checks every case, and finds how many calls make a sample of those that are right.
+  Measurement(const Group& group, const Machine& machine, const Method& method, Tick tick);
+
+  /// In the order of the group's cases.
+  std::span<Outcome> outcomes() { return outcomes_; }
+
+  /// The places of the cases that can be timed.
+  std::vector<std::size_t> standing() const;
+
+  /// A sample of each of these cases. One that they have of this round is replaced.
+  void take_round(int round, std::span<const std::size_t> cases);
+
+  /// Frees the arrays. The next round makes them again, with the same values at other addresses.
+  void free_arrays();
+
+  /// How long it takes to make the arrays.
+  double setup_seconds() const { return setup_seconds_; }
+
+ private:
+  /// How a case is timed.
+  struct Timing {
+    std::vector<Checked> checked;  ///< on the timed data, for each implementation
+    std::size_t chosen = 0;
+    double call_seconds = 0;  ///< by the wall, with any flush
+  };
+
+  void fill(Data data);
+  void check_all(Data data);
+  bool is_inaccurate(const Checked& checked) const;
+  BoundCall warmed_up(std::size_t k, std::size_t implementation);
+  void choose_calls(std::size_t k);
+  void calibrate(std::size_t k);
+  void count(std::size_t k, const Counters& facts, const Footprint& footprint);
+  Sample take_sample(std::size_t k, int round);
+
+  const Group& group_;
+  const Problem& problem_;
+  const Machine& machine_;
+  Method method_;
+  Tick tick_;
+  std::optional<Fixture> fixture_;
+  std::vector<Outcome> outcomes_;
+  std::vector<Timing> timings_;
+  double setup_seconds_ = 0;
 };
 
-struct Outcome {
-  const Case* subject = nullptr;
-  std::string fault{};                  ///< a wrong result, which gets no time
-  std::string skipped{};                ///< why it could not run
-  std::vector<std::string> warnings{};  ///< on what bends its time
-  std::string_view implementation{};
-  std::int64_t calls = 1;
-  std::vector<Sample> samples{};
-  Counters counters{};
-
-  bool stands() const { return fault.empty() && skipped.empty(); }
-  double median_seconds() const;
-};
-
-/// `tick` is called between any two pieces of work, and may throw to abandon the group.
+/// The checks, and then all the rounds at once.
 std::vector<Outcome> measure(const Group& group, const Machine& machine, const Method& method,
-                             const std::function<void()>& tick);
+                             const Tick& tick);
 
 }  // namespace lanewarp

@@ -5,97 +5,18 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 #include <set>
 
 #include "benchmarks/cli/process.hpp"
-#include "benchmarks/measure/forecast.hpp"
+#include "benchmarks/measure/runner.hpp"
 #include "benchmarks/output/console.hpp"
 #include "benchmarks/output/progress.hpp"
 #include "benchmarks/output/result_file.hpp"
+#include "common/error.hpp"
 
 namespace lanewarp {
 namespace {
-
-/// Measures the groups in order, with progress. A group that would pass the time limit is left out, and so is
-/// a case that has grown too slow.
-class Runner {
- public:
-  std::function<void(const Omission&)> on_omission = [](const Omission&) {};
-  std::function<void(std::span<const Outcome>)> on_group = [](std::span<const Outcome>) {};
-  std::size_t right = 0;
-  std::size_t wrong = 0;
-
-  Runner(const Plan& plan, const Machine& machine, const Method& method, double time_limit)
-      : plan_(plan),
-        machine_(machine),
-        method_(method),
-        time_limit_(time_limit),
-        forecast_(method),
-        progress_(plan.case_count()) {}
-
-  void run() {
-    catch_interrupts();
-    std::size_t done = 0;
-    for (std::span<const Group> left = plan_.groups; !left.empty(); left = left.subspan(1)) {
-      const double remaining =
-          time_limit_ > 0 ? time_limit_ - clock_.seconds() : std::numeric_limits<double>::max();
-      const Group group = without_slow_cases(left.front());
-      if (done > 0 && forecast_.seconds(group) > remaining) {
-        omit({group_name(group.problem),
-              fmt::format("it would pass the time limit of {:g} s; --time-limit 0 lifts it", time_limit_)});
-      } else if (!group.cases.empty()) {
-        progress_.begin(done, group_name(group.problem), std::min(remaining, forecast_.seconds(left)));
-        run_group(group);
-      }
-      done += left.front().cases.size();
-    }
-    progress_.clear();
-  }
-
-  void clear_progress() { progress_.clear(); }
-
- private:
-  void omit(const Omission& omission) {
-    progress_.clear();
-    say_left_out(omission);
-    on_omission(omission);
-  }
-
-  Group without_slow_cases(Group group) {
-    std::erase_if(group.cases, [&](const Case& one) {
-      const bool stops = one.may_stop && forecast_.is_too_slow(one);
-      if (stops) omit({one.name(), "one call would take well over 100 ms; --size runs it"});
-      return stops;
-    });
-    return group;
-  }
-
-  void run_group(const Group& group) {
-    const Clock clock;
-    const std::vector<Outcome> outcomes = measure(group, machine_, method_, [&] {
-      stop_if_interrupted();
-      progress_.refresh();
-    });
-    progress_.clear();
-    for (const Outcome& outcome : outcomes) {
-      if (!outcome.skipped.empty()) omit({outcome.subject->name(), outcome.skipped});
-      if (!outcome.fault.empty())
-        say(fmt::format("WRONG RESULT from {}: {}", outcome.subject->name(), outcome.fault));
-      right += outcome.stands() ? 1 : 0;
-      wrong += outcome.fault.empty() ? 0 : 1;
-    }
-    on_group(outcomes);
-    forecast_.learn(group, outcomes, clock.seconds());
-  }
-
-  const Plan& plan_;
-  const Machine& machine_;
-  Method method_;
-  double time_limit_;
-  Clock clock_;
-  Forecast forecast_;
-  Progress progress_;
-};
 
 Method method_for(const Options& options, const Preset& preset) {
   if (options.dry_run) return {.seed = options.seed, .repetitions = 1, .calls = 1};
@@ -128,14 +49,44 @@ Json describe_run(const Options& options, const Method& method, const Registry& 
           {"variants", describe_variants(registry)}};
 }
 
+/// Probes come last, since nobody asked for them.
+std::string first_few(std::vector<std::string> names) {
+  constexpr std::size_t shown = 3;
+  std::ranges::stable_partition(names, [](const std::string& name) { return !name.starts_with("probe/"); });
+  return fmt::format("{}{}", fmt::join(names | std::views::take(shown), ", "),
+                     names.size() > shown ? fmt::format(" and {} more", names.size() - shown) : "");
+}
+
+void report(const Disturbances& found, ResultFile& result) {
+  const auto warn = [&](const std::string& warning) {
+    say("warning: " + warning);
+    result.warn(warning);
+  };
+  std::map<std::string, std::vector<std::string>> by_cause;
+  for (const auto& [name, cause, rounds] : found.remaining) {
+    result.note_disturbed({name, fmt::format("{} in {}", cause, rounds)});
+    by_cause[cause].push_back(name);
+  }
+  for (const auto& [cause, names] : by_cause)
+    warn(fmt::format("{} during rounds of {}", cause, first_few(names)));
+  if (!found.mended.empty())
+    warn(fmt::format("another process was busy for a while, so rounds were taken again for {}",
+                     first_few(found.mended)));
+}
+
 }  // namespace
 
 int run_benchmarks(const Options& options, const Plan& plan, const Registry& registry, const Machine& machine,
                    std::optional<OutputFile> file) {
-  const Clock clock;
   const Method method = method_for(options, plan.preset);
-  ResultFile result(describe_context(machine), describe_run(options, method, registry, machine),
-                    std::move(file));
+  const Clock& clock = method.clock;
+  Json context = describe_context(machine);
+  for (const auto& [key, value] : options.context) {
+    if (context.contains(key))
+      throw UsageError(fmt::format("--benchmark_context: the program sets '{}' itself", key));
+    context[key] = value;
+  }
+  ResultFile result(context, describe_run(options, method, registry, machine), std::move(file));
   for (const Omission& omission : plan.omitted) result.omit(omission);
   for (const std::string& warning : plan.warnings) result.warn(warning);
   for (const std::string& warning : collect_warnings(machine)) {
@@ -143,32 +94,33 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
     result.warn(warning);
   }
 
-  Console console(options.format, plan.groups);
   Runner runner(plan, machine, method, time_limit_for(options, plan.preset));
   std::mutex saving;  // against the deadline's thread, which keeps it once it has it
   runner.on_omission = [&](const Omission& omission) {
     const std::scoped_lock lock(saving);
     result.omit(omission);
   };
-  runner.on_group = [&](std::span<const Outcome> outcomes) {
+  runner.on_outcomes = [&](std::span<const Outcome> outcomes) {
     const std::scoped_lock lock(saving);
     for (const Outcome& outcome : outcomes) {
       for (const std::string& warning : outcome.warnings) {
-        if (result.warn(warning)) say("warning: " + warning);
+        if (!result.warn(warning)) continue;
+        runner.clear_progress();
+        say("warning: " + warning);
       }
     }
-    result.add(outcomes);
-    console.print(outcomes);
+    result.update(outcomes);
   };
   const auto finish = [&](bool complete) {
-    const std::string text = result.finish(complete, clock.seconds());
-    if (options.format == Format::json) fmt::print("{}", text);
+    result.finish(complete, clock.seconds(), options.report_aggregates_only);
+    print_result(result, options.format, options.report_aggregates_only || options.display_aggregates_only);
   };
   const auto break_off = [&] {
     finish(false);
+    const std::size_t cases = result.timed().size();
     say(fmt::format(
-        "interrupted after {} cases{}", result.cases(),
-        options.out.empty() || result.cases() == 0 ? "" : "; they are in " + options.out.string()));
+        "interrupted after {} cases{}", cases,
+        options.out.empty() || cases == 0 ? "" : "; their rounds so far are in " + options.out.string()));
   };
 
   try {
@@ -178,12 +130,25 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
     });
     for (const gpu::Observer& observer : plan.observers)
       result.observe(observer.claim, observer.observe(*machine.device));
-    runner.run();
+    runner.run_passes();
+    if (!options.dry_run) runner.repeat_disturbed_rounds();
+    if (!options.dry_run && !options.repetitions) {
+      // The rest is left for disturbed rounds.
+      const double end = 0.85 * options.time_limit.value_or(plan.preset.time_limit);
+      runner.add_rounds(end > 0 ? end : never);
+      runner.repeat_disturbed_rounds();
+    }
   } catch (const Interrupted& interrupt) {
     runner.clear_progress();
+    report(runner.disturbances(), result);
     break_off();
     return 128 + interrupt.signal;
+  } catch (...) {
+    runner.clear_progress();
+    finish(false);
+    throw;
   }
+  if (!options.dry_run) report(runner.disturbances(), result);
   finish(true);
   say(fmt::format("{} cases measured in {:.0f} s{}{}", runner.right, clock.seconds(),
                   runner.wrong == 0 ? "" : fmt::format(", {} WRONG", runner.wrong),
@@ -194,7 +159,7 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
 int run_checks(const Options& options, const Plan& plan, const Machine& machine) {
   Runner runner(plan, machine, {.seed = options.seed}, 0);
   std::map<std::string, std::set<std::string>> variants;
-  runner.on_group = [&](std::span<const Outcome> outcomes) {
+  runner.on_outcomes = [&](std::span<const Outcome> outcomes) {
     for (const Outcome& outcome : outcomes) {
       if (outcome.skipped.empty())
         variants[outcome.subject->problem.workload->name()].insert(outcome.subject->variant);
@@ -202,7 +167,7 @@ int run_checks(const Options& options, const Plan& plan, const Machine& machine)
   };
   try {
     const Deadline deadline([] { say("interrupted"); });
-    runner.run();
+    runner.run_passes();
   } catch (const Interrupted& interrupt) {
     runner.clear_progress();
     say("interrupted");

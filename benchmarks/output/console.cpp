@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <utility>
 
+#include "benchmarks/measure/statistics.hpp"
+#include "benchmarks/output/rows.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -18,16 +19,19 @@ std::string csv_quoted(std::string_view text) {
 }
 
 /// In the columns of Google Benchmark's CSV.
-void print_csv(const Outcome& outcome) {
-  for (const auto& [seconds, round, seen] : outcome.samples) {
-    fmt::print("{0},{1},{2},{2},ns,{3},{4},{5},,\n", csv_quoted(outcome.subject->name()), outcome.calls,
-               seconds * 1e9, outcome.counters.at("bytes") / seconds,
-               outcome.counters.at("elements") / seconds, csv_quoted(outcome.implementation));
-  }
+void print_csv(const Json& row) {
+  const double time = row.at("real_time");
+  const auto rate = [&](const char* counter) {
+    return row.contains(counter) ? fmt::format("{}", 1e9 * row.at(counter).get<double>() / time) : "";
+  };
+  fmt::print("{0},{1},{2},{2},{3},{4},{5},{6},,\n", csv_quoted(row.at("name").get<std::string>()),
+             row.at("iterations").get<std::int64_t>(), time,
+             row.value("aggregate_name", "") == "cv" ? "" : "ns", rate("bytes"), rate("elements"),
+             csv_quoted(row.value("label", "")));
 }
 
 void print_line(const Outcome& outcome, std::size_t name_width) {
-  const double median = outcome.median_seconds();
+  const double median = median_of(outcome.seconds());
   const auto [least, most] = std::ranges::minmax(outcome.samples, {}, &Sample::seconds);
   std::string remark(outcome.implementation);
   if (outcome.counters.contains("inaccurate")) {
@@ -48,27 +52,20 @@ void print_line(const Outcome& outcome, std::size_t name_width) {
 
 }  // namespace
 
-Console::Console(Format format, std::span<const Group> groups) : format_(format) {
-  for (const Group& group : groups) {
-    for (const Case& one : group.cases) name_width_ = std::max(name_width_, one.name().size());
-  }
-}
-
-void Console::print(std::span<const Outcome> outcomes) {
-  if (format_ == Format::json) return;
-  if (!std::exchange(has_header_, true)) {
-    if (format_ == Format::csv) {
-      fmt::print(
-          "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,error_"
-          "occurred,error_message\n");
-    } else {
-      fmt::print("{:<{}} {:>10} {:>10} {:>10} {:>9}\n", "case", name_width_, "median", "least", "most",
-                 "GB/s");
-    }
-  }
-  for (const Outcome& outcome : outcomes) {
-    if (outcome.samples.empty()) continue;
-    format_ == Format::csv ? print_csv(outcome) : print_line(outcome, name_width_);
+void print_result(const ResultFile& result, Format format, bool aggregates) {
+  const std::span<const Outcome> outcomes = result.timed();
+  if (format == Format::json) {
+    fmt::print("{}", result.text(aggregates));
+  } else if (format == Format::csv) {
+    fmt::print(
+        "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,error_occurred,"
+        "error_message\n");
+    for (const Outcome& outcome : outcomes) std::ranges::for_each(rows_of(outcome, 0, aggregates), print_csv);
+  } else if (result.has_checked()) {
+    std::size_t width = 0;
+    for (const Outcome& outcome : outcomes) width = std::max(width, outcome.subject->name().size());
+    fmt::print("{:<{}} {:>10} {:>10} {:>10} {:>9}\n", "case", width, "median", "least", "most", "GB/s");
+    for (const Outcome& outcome : outcomes) print_line(outcome, width);
   }
   static_cast<void>(std::fflush(stdout));
 }

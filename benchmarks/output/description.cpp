@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -91,6 +92,7 @@ Json describe_machine(const Machine& machine) {
   uname(&system);
   return {{"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
           {"cpu", describe_cpu(machine.host)},
+          {"memory_bytes", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)},
           {"gpu", machine.device ? describe_gpu(*machine.device) : Json()},
           {"why_no_gpu", machine.why_no_gpu}};
 }

@@ -4,35 +4,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <utility>
+
+#include "benchmarks/output/rows.hpp"
 
 namespace lanewarp {
 namespace {
 
-/// Counts are written without a decimal point.
-Json json_number(double value) {
-  const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53;
-  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+void append_row(std::string& lines, const Json& row) {
+  lines += (lines.empty() ? "\n" : ",\n") + to_text(row);
 }
 
-Json row_of(const Outcome& outcome, std::size_t family, const Sample& sample) {
-  const std::string name = outcome.subject->name();
-  const double nanoseconds = std::round(sample.seconds * 1e12) / 1e3;
-  Json row{{"name", name},
-           {"family_index", family},
-           {"per_family_instance_index", 0},
-           {"run_name", name},
-           {"run_type", "iteration"},
-           {"repetitions", outcome.samples.size()},
-           {"repetition_index", sample.round},
-           {"threads", 1},
-           {"iterations", outcome.calls},
-           {"real_time", nanoseconds},
-           {"cpu_time", nanoseconds},
-           {"time_unit", "ns"}};
-  for (const auto& [counter, value] : outcome.counters) row[counter] = json_number(value);
-  for (const auto& [counter, value] : sample.seen) row[counter] = json_number(value);
-  if (!outcome.implementation.empty()) row["label"] = outcome.implementation;
-  return row;
+bool add_once(Json& list, const Json& entry) {
+  const bool is_new = std::find(list.begin(), list.end(), entry) == list.end();
+  if (is_new) list.push_back(entry);
+  return is_new;
 }
 
 }  // namespace
@@ -42,12 +29,16 @@ ResultFile::ResultFile(const Json& context, Json run, std::optional<OutputFile> 
       run_(std::move(run)),
       file_(std::move(file)) {
   run_["complete"] = false;
-  for (const char* list : {"warnings", "omitted", "wrong"}) run_[list] = Json::array();
+  for (const char* list : {"warnings", "omitted", "wrong", "disturbed"}) run_[list] = Json::array();
   run_["observations"] = Json::object();
 }
 
 void ResultFile::omit(const Omission& omission) {
   run_["omitted"].push_back({{"name", omission.name}, {"reason", omission.reason}});
+}
+
+void ResultFile::note_disturbed(const Omission& note) {
+  run_["disturbed"].push_back({{"name", note.name}, {"reason", note.reason}});
 }
 
 void ResultFile::observe(std::string_view claim, const gpu::Observation& observation) {
@@ -57,40 +48,54 @@ void ResultFile::observe(std::string_view claim, const gpu::Observation& observa
   }
 }
 
-bool ResultFile::warn(const std::string& warning) {
-  Json& warnings = run_["warnings"];
-  const bool is_new = std::find(warnings.begin(), warnings.end(), Json(warning)) == warnings.end();
-  if (is_new) warnings.push_back(warning);
-  return is_new;
-}
+bool ResultFile::warn(const std::string& warning) { return add_once(run_["warnings"], warning); }
 
-void ResultFile::add(std::span<const Outcome> outcomes) {
-  const std::size_t saved = rows_.size();
+void ResultFile::update(std::span<const Outcome> outcomes) {
   for (const Outcome& outcome : outcomes) {
     if (!outcome.fault.empty())
-      run_["wrong"].push_back({{"name", outcome.subject->name()}, {"reason", outcome.fault}});
-    for (const Sample& sample : outcome.samples) {
-      rows_ += (rows_.empty() ? "\n" : ",\n") + to_text(row_of(outcome, cases_, sample));
+      add_once(run_["wrong"], {{"name", outcome.subject->name()}, {"reason", outcome.fault}});
+    if (outcome.samples.empty()) continue;
+    const std::size_t family = families_.emplace(outcome.subject, timed_.size()).first->second;
+    if (family == timed_.size()) timed_.emplace_back();
+    for (const Sample& sample : outcome.samples | std::views::drop(timed_[family].samples.size())) {
+      if (file_)
+        unsaved_rows_ +=
+            (std::exchange(has_rows_, true) ? ",\n" : "\n") + to_text(row_of(outcome, family, sample));
     }
-    cases_ += outcome.samples.empty() ? 0 : 1;
+    timed_[family] = outcome;
   }
-  if (file_) file_->save_so_far(head_, std::string_view(rows_).substr(saved), tail());
+  if (!file_ || (since_saved_ && since_saved_->seconds() < 1)) return;
+  file_->save_so_far(head_, std::exchange(unsaved_rows_, ""), tail());
+  since_saved_.emplace();
 }
 
-std::string ResultFile::tail() const {
+std::string ResultFile::tail(const std::map<std::string, std::string>& lists) const {
   std::string text = "\n],\n\"lanewarp\": {";
   for (const auto& [key, value] : run_.items()) text += fmt::format("\n\"{}\": {},", key, to_text(value));
+  for (const auto& [key, lines] : lists) text += fmt::format("\n\"{}\": [{}\n],", key, lines);
   text.pop_back();
   return text + "\n}\n}\n";
 }
 
-std::string ResultFile::finish(bool complete, double seconds) {
+std::string ResultFile::text(bool aggregates) const {
+  std::string shown;
+  std::map<std::string, std::string> lists;
+  for (std::size_t family = 0; family < timed_.size(); ++family) {
+    const Outcome& outcome = timed_[family];
+    for (const Json& row : rows_of(outcome, family, aggregates)) append_row(shown, row);
+    for (const Sample& sample : outcome.replaced)
+      append_row(lists["replaced"], row_of(outcome, family, sample));
+    if (!aggregates) continue;
+    for (const Json& row : rows_of(outcome, family, false)) append_row(lists["rows"], row);
+  }
+  return head_ + shown + tail(lists);
+}
+
+void ResultFile::finish(bool complete, double seconds, bool aggregates) {
   run_["complete"] = complete;
   run_["seconds"] = std::round(seconds * 10) / 10;
-  std::string text = head_ + rows_ + tail();
-  if (file_ && (complete || cases_ > 0)) file_->save_finally(text);
-  file_.reset();
-  return text;
+  if (auto file = std::exchange(file_, std::nullopt); file && (complete || has_checked()))
+    file->save_finally(text(aggregates));
 }
 
 }  // namespace lanewarp

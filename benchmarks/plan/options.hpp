@@ -65,6 +65,9 @@ struct Options {
   std::optional<std::int64_t> calls{};  ///< for each repetition, in place of `min_seconds`
   std::optional<double> time_limit{};
   bool dry_run = false;
+  bool report_aggregates_only = false;   ///< in the file and on standard output
+  bool display_aggregates_only = false;  ///< on standard output
+  std::map<std::string, std::string> context{};
   Format format = Format::console;
   std::filesystem::path out{};
   std::string label{};

@@ -65,7 +65,7 @@ Preset quick(const Host& host) {
   const std::size_t past_the_cache =
       std::clamp(4 * host.caches.back().total_bytes(), std::size_t{128} << 20U, std::size_t{768} << 20U);
   for (Sweep& sweep : sweeps) sweep.most_bytes = (4 * past_the_cache) - 1;
-  return {.sweeps = sweeps, .repetitions = 7, .min_seconds = 0.0015, .time_limit = 55};
+  return {.sweeps = sweeps, .repetitions = 7, .min_seconds = 0.0015, .time_limit = 58};
 }
 
 Preset full(const Host& host) {

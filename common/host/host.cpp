@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <hwloc.h>
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -164,6 +166,23 @@ std::string huge_page_mode(const std::filesystem::path& root) {
   const std::string modes = read_line(root / "sys/kernel/mm/transparent_hugepage/enabled");
   const std::size_t open = modes.find('[');
   return open == std::string::npos ? "never" : modes.substr(open + 1, modes.find(']') - open - 1);
+}
+
+/// From the idle time, which Linux measures. It only samples the busy times at its ticks.
+double others_busy_seconds(const Host& host, double now, const std::filesystem::path& root) {
+  const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
+  double busy = 0;
+  std::ifstream in(root / "proc/stat");
+  for (std::string line; std::getline(in, line) && line.starts_with("cpu");) {
+    // cpuN user nice system idle iowait irq softirq steal
+    const std::vector<std::string> fields = split(line, ' ');
+    const auto number = to_unsigned(fields.front().substr(3));
+    if (!number || fields.size() < 9 || std::ranges::count(host.processors, *number) == 0) continue;
+    double ticks = 0;
+    for (const std::size_t field : {4, 5, 8}) ticks += to_finite(fields[field]).value_or(0);
+    if (ticks > 0) busy += now - (ticks / ticks_per_second);  // some sandboxes show only zeros
+  }
+  return busy - (static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 }
 
 std::vector<std::string> host_warnings(const Host& host, const std::filesystem::path& root) {

@@ -44,4 +44,7 @@ std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
 std::string huge_page_mode(const std::filesystem::path& root = "/");
 std::vector<std::string> host_warnings(const Host& host, const std::filesystem::path& root = "/");
 
+/// Grows by the time that the host's processors give to other processes, as the seconds of `now` pass.
+double others_busy_seconds(const Host& host, double now, const std::filesystem::path& root = "/");
+
 }  // namespace lanewarp

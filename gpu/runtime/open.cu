@@ -93,6 +93,8 @@ class CudaGpu final : public Gpu {
 
   void flush() override { flusher_.flush(streams_.main.get()); }
 
+  void launch_nothing() override { gpu::launch_nothing(streams_.main.get()); }
+
   Counters conditions() const override {
     const auto mhz = nvml_.clock_mhz();
     return mhz ? Counters{{"sm_clock_hz", *mhz * 1e6}} : Counters{};

@@ -22,7 +22,14 @@ __global__ void hold(Gate* gate) {
   }
 }
 
+__global__ void nothing() {}
+
 }  // namespace
+
+void launch_nothing(cudaStream_t stream) {
+  launch(nothing, {{1, 1}, stream});
+  check(cudaStreamSynchronize(stream), "running a kernel");
+}
 
 Stopwatch::Stopwatch()
     : gate_(make_pinned(sizeof(Gate))),

@@ -22,4 +22,7 @@ class Stopwatch {
   Event end_;
 };
 
+/// Launches an empty kernel and waits for it.
+void launch_nothing(cudaStream_t stream);
+
 }  // namespace lanewarp::gpu

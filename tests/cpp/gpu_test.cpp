@@ -232,8 +232,10 @@ TEST(GpuTiming, GivesEveryScopeAndCacheStateItsRepetitions) {
   }
   for (const Outcome& outcome : measure(group, machine(), {.repetitions = 3, .calls = 2}, [] {})) {
     ASSERT_EQ(outcome.samples.size(), 3U) << outcome.subject->name();
-    EXPECT_GT(outcome.median_seconds(), 0);
+    EXPECT_GT(std::ranges::min(outcome.seconds()), 0);
     EXPECT_GT(outcome.samples.back().seen.at("sm_clock_hz"), 1e8);
+    EXPECT_GT(outcome.samples.back().seen.at("latency_ns"), 0);
+    EXPECT_EQ(outcome.counters.contains("clock_error_ns"), outcome.subject->scope == Scope::kernel);
   }
 }
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from lanewarp import results
+
 FIXTURE = Path(__file__).parent / "fixtures/format-1.json.gz"
 PLAIN = {"LC_ALL": "C.UTF-8"}
 # Fractions and thousands, in options, names and counters.
@@ -32,15 +34,16 @@ def german(tmp_path_factory):
 
 def test_the_result_file_holds_the_same_numbers(lanewarp, german, tmp_path):
     def repeatable(variables):
-        lanewarp(*BENCH, "--out=r.json", env=variables)
+        lanewarp(*BENCH, "--benchmark_repetitions=7", "--out=r.json", env=variables)
         document = json.loads((tmp_path / "r.json").read_text())
         measured = ("real_time", "cpu_time", "iterations", "bytes_per_second", "items_per_second")
         for row in document["benchmarks"]:
             assert all(float(row.pop(key)) > 0 for key in measured if key in row)
-            for observed in ("label", "preemptions", "sm_clock_hz"):  # the fastest implementation varies too
+            # The fastest implementation varies too.
+            for observed in ("label", "passes", *results.SEEN):
                 row.pop(observed, None)
-        for key in ("seconds", "warnings"):
-            del document["lanewarp"][key]
+        for key in ("seconds", "warnings", "disturbed", "replaced"):
+            document["lanewarp"].pop(key, None)
         return document["benchmarks"], document["lanewarp"]
 
     rows, run = repeatable(german)

@@ -6,6 +6,10 @@ import gzip
 import json
 import os
 import socket
+import statistics
+import subprocess
+import sys
+import time
 
 import pytest
 
@@ -176,15 +180,93 @@ def test_google_benchmarks_options_work(lanewarp, tmp_path):
     assert "dry run" in lanewarp("report", "dry.json", "--out=page", status=2).stderr
 
 
-def test_google_benchmarks_variables_change_nothing(lanewarp, tmp_path):
+def test_google_benchmarks_variables_are_the_defaults_of_its_flags(lanewarp, tmp_path):
     variables = {
-        "BENCHMARK_FILTER": "x",
+        "BENCHMARK_FILTER": "^reduce",
         "BENCHMARK_DRY_RUN": "1",
-        "BENCHMARK_OUT": "stray",
+        "BENCHMARK_OUT": str(tmp_path / "r.json"),
         "BENCHMARK_REPETITIONS": "5",
+        "BENCHMARK_MIN_TIME": "3x",
+        "BENCHMARK_CONTEXT": "branch=main,runner=a=b",
+        "BENCHMARK_OF_ANOTHER_PROGRAM": "x",
     }
-    assert [row["iterations"] for row in rows(measured(lanewarp, *SMALL, env=variables), CASE)] == [2] * 3
-    assert not list(tmp_path.iterdir())
+    lanewarp(*SMALL, "--benchmark_dry_run=false", "--benchmark_repetitions=2", env=variables)
+    document = strict_json((tmp_path / "r.json").read_text())
+    assert [(row["name"], row["iterations"]) for row in rows(document)] == [(CASE, 3)] * 2
+    assert (document["context"]["branch"], document["context"]["runner"]) == ("main", "a=b")
+    assert "--benchmark_min_time=3x --benchmark_out=r.json" in document["lanewarp"]["command"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [
+        ("BENCHMARK_FORMAT", "xml", "BENCHMARK_FORMAT: --benchmark_format: 'xml' is not known"),
+        ("BENCHMARK_DRY_RUN", "perhaps", "BENCHMARK_DRY_RUN: "),
+        ("BENCHMARK_TIME_UNIT", "ms", "BENCHMARK_TIME_UNIT is set"),
+        ("BENCHMARK_CONTEXT", "lanewarp_format=9", "the program sets 'lanewarp_format' itself"),
+    ],
+)
+def test_a_variable_that_cannot_be_honoured_is_refused(lanewarp, variable, value, message):
+    assert message in lanewarp(*SMALL, env={variable: value}, status=2).stderr
+
+
+def test_aggregates_only_gives_dashboards_unique_names_and_loses_no_repetition(lanewarp, tmp_path):
+    names = [f"{CASE}_{aggregate}" for aggregate in ("mean", "median", "stddev", "cv")]
+    shown = measured(lanewarp, *SMALL, "--benchmark_display_aggregates_only=true", "--out=r.json")
+    times = [row["real_time"] for row in rows(strict_json((tmp_path / "r.json").read_text()), CASE)]
+    mean, deviation = statistics.mean(times), statistics.stdev(times)
+    assert {row["name"]: row["real_time"] for row in rows(shown, CASE)} == pytest.approx(
+        dict(zip(names, (mean, statistics.median(times), deviation, deviation / mean), strict=True)), abs=0.01
+    )
+
+    only = "--benchmark_report_aggregates_only"
+    table = lanewarp(*SMALL, *BRIEF, only, "--benchmark_format=csv", "--out=r.json").stdout.splitlines()
+    assert [row["name"] for row in csv.DictReader(table) if CASE in row["name"]] == names
+    assert [row["name"] for row in rows(strict_json((tmp_path / "r.json").read_text()), CASE)] == names
+    assert len(results.load(tmp_path / "r.json").select(workload="reduce")[0].repetitions) == 3
+
+
+def test_rounds_are_taken_in_passes_in_which_probes_and_cases_alternate(lanewarp):
+    document = measured(lanewarp, *SMALL, "--size=4000", "--benchmark_min_time=0.003s")
+    first = {
+        (row["name"], row["repetition_index"]): row
+        for row in rows(document) + document["lanewarp"].get("replaced", [])
+    }
+    assert {name.split("/")[0] for name, _ in first} == {"probe", "reduce"}
+    in_order = [round for _, round in sorted(first, key=lambda key: (first[key]["elapsed"], key[1]))]
+    assert in_order == sorted(in_order)
+    assert all(row["reference_ns"] > 0 for row in first.values())
+
+
+def test_a_busy_loop_that_starts_during_a_run_gets_a_warning_that_names_the_cases(program, tmp_path):
+    out = tmp_path / "r.json"
+    command = [
+        program,
+        *SMALL,
+        "--benchmark_filter=reduce",
+        "--benchmark_min_time=0.3s",
+        "--benchmark_repetitions=6",
+    ]
+    with subprocess.Popen(
+        [*command, "--out", out], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as run:
+        while not out.exists() and run.poll() is None:
+            time.sleep(0.01)
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as loop:
+            messages = run.stderr.read()
+            loop.kill()
+    assert f"warning: another process was busy during rounds of {CASE}" in messages
+    assert [note.name for note in results.load(out).disturbed] == [CASE]
+
+
+def test_the_slowed_program_has_the_same_cases_and_answers(lanewarp, program):
+    selection = ("--side=cpu", "--workload=add", "--type=f32", "--size=1000", *BRIEF, "--json")
+    slowed = subprocess.check_output([program.parent / "tests/lanewarp-slowed", *selection], text=True)
+    answers = (
+        {row["name"]: row["checksum"] for row in rows(strict_json(text), "add")}
+        for text in (slowed, lanewarp(*selection).stdout)
+    )
+    assert next(answers) == next(answers) != {}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ python tools/figures.py --check    names what is stale, and exits 1
 """
 
 import argparse
-import dataclasses
 import functools
 import hashlib
 import json
@@ -18,9 +17,10 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
 import guide  # noqa: E402
+import repeatability  # noqa: E402
 
 from lanewarp import claims, results, stats, text  # noqa: E402
-from lanewarp.analysis import comparison, holdout, steps, targets  # noqa: E402
+from lanewarp.analysis import holdout, steps, targets  # noqa: E402
 from lanewarp.analysis.crossover import Duel, crossovers  # noqa: E402
 from lanewarp.analysis.problems import CALL, PLACES, best, leading_problems, problems, sizes  # noqa: E402
 from lanewarp.analysis.roofline import rooflines  # noqa: E402
@@ -48,16 +48,26 @@ def headline(run: Run) -> Table:
                 gpu = best(run, problem, place).get(n)
                 duel = Duel(cpu, gpu) if gpu else None
                 mark = f", {duel.winner}" if duel and duel.winner not in ("cpu", "gpu") else ""
-                speedup = f"({text.number(duel.speedup.value)}x{mark})" if duel else ""
-                cells.append(f"{text.seconds(gpu.seconds.value)} {speedup}" if gpu else "-")
+                cells.append(f"{text.with_interval(duel.speedup)}{mark}" if duel else "-")
             found = crossovers(run, problem).get(CALL)
             what = f"{problem.name}, {problem.type}, {text.size(n)}"
             lines.append(
-                [what, text.seconds(cpu.seconds.value), *cells, tables.bracket(found) if found else "-"]
+                [
+                    what,
+                    text.seconds_with_interval(cpu.seconds),
+                    *cells,
+                    tables.bracket(found) if found else "-",
+                ]
             )
-    header = ["loop", "CPU", "GPU, data on device", *map(str, PLACES[1:]), "crossover, data on device"]
+    header = [
+        "loop",
+        "CPU time",
+        "GPU speed-up, data on device",
+        *map(str, PLACES[1:]),
+        "crossover, data on device",
+    ]
     caches = " and ".join(dict.fromkeys(problem.cache for problem in leading_problems(run)))
-    note = f"{run.label}. Median time of each side's best variant, {caches} cache, and the GPU's speed-up."
+    note = f"{run.label}. Each side's best variant, {caches} cache. Medians, with 95% intervals in brackets."
     return Table("headline", "", header, lines, note)
 
 
@@ -108,30 +118,6 @@ def _peers(run: Run) -> Table:
         "GPU: vendor over tuned, cold kernel",
     ]
     return Table("peers", "", header, lines)
-
-
-def _compare_accuracy(old: Run, new: Run) -> Table:
-    """For two runs of one build. Each steady case in turn is made a quarter slower in the second."""
-    changes = comparison.compare([old], [new])
-    flagged = sum(change.verdict in ("faster", "slower") for change in changes)
-    steady_before = {case.name for case in old.cases if comparison.is_steady(case)}
-    steady = [case for case in new.cases if case.name in steady_before and comparison.is_steady(case)]
-    found = 0
-    for case in steady:
-        slowed = dataclasses.replace(case, repetitions=tuple(1.25 * time for time in case.repetitions))
-        planted = dataclasses.replace(new, cases=tuple(slowed if one is case else one for one in new.cases))
-        verdicts = {change.name: change.verdict for change in comparison.compare([old], [planted])}
-        found += verdicts[case.name] == "slower"
-    unclear = sum(change.verdict == "unclear" for change in changes)
-    lines = [
-        ["cases flagged as faster or slower", f"{flagged} of {len(changes)}"],
-        ["cases that are unclear", f"{unclear} of {len(changes)}"],
-        [
-            "a 25% slowdown, planted in one steady case of the second run, is found",
-            f"{found} of {len(steady)}",
-        ],
-    ]
-    return Table("compare-accuracy", "", ["two runs of one build", "result"], lines, f"{old.label}.")
 
 
 def _own_loop(run: Run) -> Table:
@@ -198,9 +184,7 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "targets": lambda folder: Table(
         "targets", "", *targets.table(_full(folder), results.load(folder / "amg.json.gz"))
     ),
-    "compare-accuracy": lambda folder: _compare_accuracy(
-        *(results.load(folder / f"again{k}.json.gz") for k in (1, 2))
-    ),
+    "repeatability": lambda folder: repeatability.table(folder / "repeatability"),
     **{f"steps-{workload}": functools.partial(_steps, workload) for workload in guide.STEPS},
 }
 

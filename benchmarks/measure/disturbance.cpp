@@ -8,8 +8,9 @@
 namespace lanewarp {
 namespace {
 
-/// A process that shares a core with one of our threads gets half of it.
-constexpr double busy_processors = 0.35;
+/// A process that shares a core with one of our threads gets half of it. With more cores it more often finds
+/// a free one, and the system's own work for a team that starts and ends is larger.
+double busy_processors(double processors) { return std::min(0.33 + (0.01 * processors), 0.7); }
 
 /// A busy SMT sibling alone costs the reference up to a third, and on a shared host that is the usual state.
 constexpr double slow_reference = 1.6;
@@ -49,14 +50,11 @@ Usual usual_conditions(std::span<const Outcome* const> outcomes, const Host& hos
     }
   }
   const auto processors = static_cast<double>(host.processors.size());
+  const double left_by_quota = std::max(0.0, processors - std::ceil(host.quota.value_or(processors)));
   Usual usual{.launch_ns = median_or_zero(launches),
-              .spare_processors = std::max(0.0, processors - std::ceil(host.quota.value_or(processors)))};
+              .most_load = left_by_quota + busy_processors(processors)};
   for (const auto& [threads, times] : references) usual.reference_ns[threads] = median_of(times);
   return usual;
-}
-
-bool is_busy(double other_load, const Usual& usual) {
-  return other_load > usual.spare_processors + busy_processors;
 }
 
 std::map<int, std::string> disturbed_rounds(std::span<const Outcome> group, const Usual& usual) {
@@ -72,7 +70,7 @@ std::map<int, std::string> disturbed_rounds(std::span<const Outcome> group, cons
   }
   std::map<int, std::string> causes;
   for (const auto& [round, seen] : rounds) {
-    if (is_busy(median_of(seen.other_load), usual)) {
+    if (median_of(seen.other_load) > usual.most_load) {
       causes[round] = "another process was busy";
     } else if (median_of(seen.reference) > slow_reference) {
       causes[round] = "the CPU's reference was slow";

@@ -32,12 +32,10 @@ class OtherLoad {
 struct Usual {
   std::map<int, double> reference_ns{};  ///< by the number of threads
   double launch_ns = 0;
-  double spare_processors = 0;  ///< that a quota leaves to others
+  double most_load = 0;  ///< of other processes, in processors, that is no disturbance
 };
 
 Usual usual_conditions(std::span<const Outcome* const> outcomes, const Host& host);
-
-bool is_busy(double other_load, const Usual& usual);
 
 /// The rounds of one group that were disturbed, each with the cause.
 std::map<int, std::string> disturbed_rounds(std::span<const Outcome> group, const Usual& usual);

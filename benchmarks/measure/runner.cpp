@@ -180,7 +180,7 @@ void Runner::repeat_disturbed_rounds() {
   for (Admitted& one : admitted_) {
     for (const int round : disturbed_rounds(one.measurement.outcomes(), usual) | std::views::keys) {
       const bool fits = one.seconds_of_a_visit < seconds_left();
-      if (!fits || is_busy(load_.around(method_.clock.seconds()), usual) ||
+      if (!fits || load_.around(method_.clock.seconds()) > usual.most_load ||
           !one.repeated.insert(round).second)
         continue;
       std::vector<std::size_t> cases = one.measurement.standing();
@@ -208,7 +208,7 @@ Disturbances Runner::disturbances() {
         ++counts[causes.at(sample.round)];
       }
       const auto was_busy = [&](const Sample& sample) {
-        return is_busy(sample.seen.at("other_load"), usual);
+        return sample.seen.at("other_load") > usual.most_load;
       };
       if (!counts.empty()) {
         const auto& [cause, count] =

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import json
 import re
@@ -67,6 +68,21 @@ def test_both_transfers_are_shown_and_the_plain_one_decides(capsys):
             "CPU",
             "GPU",
         }
+
+
+def test_plain_copies_that_were_not_measured_are_computed_and_hold_the_true_time():
+    run = results.load(RECORDED / "full.json.gz")
+    without = dataclasses.replace(
+        run, cases=tuple(c for c in run.cases if c.is_probe or not c.matches(transfer="copy"))
+    )
+    held = []
+    for problem, data, exponent in itertools.product(
+        leading_problems(run), ("host", "pinned"), range(10, 27)
+    ):
+        computed, measured = (advise(one, Question(problem, 2**exponent, data)).gpu for one in (without, run))
+        assert (computed.transfer, computed.is_computed, measured.is_computed) == ("copy", True, False)
+        held.append(computed.first.low <= measured.first.value <= computed.first.high)
+    assert statistics.fmean(held) > 0.88
 
 
 def test_extrapolated_intervals_hold_the_sizes_that_were_withheld():

@@ -27,6 +27,8 @@ SCOPE_OF_DATA = {"host": "pageable", "pinned": "pinned", "device": "call"}
 # Indices are 32-bit and signed.
 MOST_INDEXED = 2**31
 _MOST_CALLS = 2**40
+# How far plain copies may be from the probes' rate, which is that of one large size.
+_COPIES_DOUBT = {"pinned": 1.4, "pageable": 1.7}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Question:
     """Calls for each round trip."""
     resident: tuple[str, ...] = ()
     transfer: str | None = None
-    """None for `copy`, which is what a user's own program does, unless the run has only the other."""
+    """None for `copy`, which is what a user's own program does, unless the run can say nothing of it."""
     threads: str | None = None
     """None for the best number."""
 
@@ -50,6 +52,10 @@ class Cost:
     further: Estimate | None
     """Each further call on the same data; None if the run does not say."""
     sources: tuple[Prediction, ...]
+    transfer: str | None = None
+    """Of the GPU's round trip, if it makes one."""
+    is_computed: bool = False
+    """That round trip comes from the probes of PCIe, since no case measured it."""
 
     def total(self, calls: int) -> Estimate:
         if calls == 1:
@@ -80,11 +86,6 @@ class Advice:
     @property
     def choice(self) -> Winner:
         return winner_of(self.cpu_seconds, self.gpu_seconds)
-
-    @property
-    def transfer(self) -> str | None:
-        """Of the GPU's round trip, if it makes one."""
-        return self.gpu.sources[0].nearest.axes.get("transfer")
 
     @property
     def mover(self) -> Winner:
@@ -168,20 +169,38 @@ def _transfers(question: Question) -> tuple[str, ...]:
     return (question.transfer,) if question.transfer else TRANSFERS
 
 
-def _round_trip(run: Run, question: Question, call: Prediction | None) -> Cost:
-    scope = SCOPE_OF_DATA[question.data]
-    trips = (_predict(run, question, Place(scope, transfer)) for transfer in _transfers(question))
-    if (trip := next(filter(None, trips), None)) is None:
-        raise _refusal(run, question, scope)
+def _measured_trip(run: Run, question: Question, place: Place, call: Prediction | None) -> Cost | None:
+    if (trip := _predict(run, question, place)) is None:
+        return None
     if call is None:
         if question.reuse > 1 or question.resident:
             raise _refusal(run, question, "call")
-        return Cost(trip.seconds, None, (trip,))
+        return Cost(trip.seconds, None, (trip,), place.transfer)
     first = trip.seconds
     if question.resident:
         share = link.share_still_moved(run, trip.nearest, question.n, question.resident)
         first = first.scaled(share) + call.seconds.scaled(1 - share)
-    return Cost(first, call.seconds, (trip, call))
+    return Cost(first, call.seconds, (trip, call), place.transfer)
+
+
+def _computed_trip(run: Run, question: Question, place: Place, call: Prediction | None) -> Cost | None:
+    """Plain copies follow one another, so their times add up."""
+    if call is None or place.transfer != "copy":
+        return None
+    copies = link.plain_copies(run, call.nearest, question.n, question.resident, place.scope, to_device=True)
+    if copies is None:
+        return None
+    first = copies.widened(_COPIES_DOUBT[place.scope]) + call.seconds
+    return Cost(first, call.seconds, (call,), place.transfer, is_computed=True)
+
+
+def _round_trip(run: Run, question: Question, call: Prediction | None) -> Cost:
+    scope = SCOPE_OF_DATA[question.data]
+    for transfer in _transfers(question):
+        for find in (_measured_trip, _computed_trip):
+            if cost := find(run, question, Place(scope, transfer), call):
+                return cost
+    raise _refusal(run, question, scope)
 
 
 def _check_arrays(run: Run, question: Question, cpu: Prediction) -> None:
@@ -248,6 +267,6 @@ def winners_by_reuse(run: Run, question: Question, reuses: tuple[int, ...]) -> l
         advice = advise(run, question)
     except InputError:
         return None
-    if advice.is_extrapolated or advice.gpu.further is None:
+    if advice.is_extrapolated or advice.gpu.is_computed or advice.gpu.further is None:
         return None
     return [winner_of(advice.cpu.total(calls), advice.gpu.total(calls)) for calls in reuses]

@@ -67,10 +67,12 @@ def _score(trials: Sequence[Trial]) -> Score:
     errors, held = {}, {}
     for trial in trials:
         pairs = (trial.advised.cpu, trial.measured.cpu), (trial.advised.gpu, trial.measured.gpu)
-        for predicted, actual in ((a.sources[0], b.sources[0]) for a, b in pairs):
-            errors[actual.nearest.name] = abs(predicted.seconds.value / actual.seconds.value - 1)
-            low, high = predicted.seconds.bounds or (0, 0)
-            held[actual.nearest.name] = low <= actual.seconds.value <= high
+        for advised, measured in pairs:
+            name, actual = measured.sources[0].nearest.name, measured.sources[0].seconds
+            predicted = advised.first if advised.is_computed else advised.sources[0].seconds
+            errors[name] = abs(predicted.value / actual.value - 1)
+            low, high = predicted.bounds or (0, 0)
+            held[name] = low <= actual.value <= high
     right = sum(trial.is_right for trial in trials)
     ties = sum(trial.advised.choice == "tie" for trial in trials)
     return Score(
@@ -86,7 +88,9 @@ def _measurements(run: Run, held_out: Run) -> Iterator[Advice]:
                     found = advise(held_out, Question(problem, n, data, transfer=transfer))
                 except InputError:
                     continue
-                if all(cost.sources[0].nearest.n == n for cost in (found.cpu, found.gpu)):
+                if all(
+                    cost.sources[0].nearest.n == n and not cost.is_computed for cost in (found.cpu, found.gpu)
+                ):
                     yield found
 
 

@@ -44,16 +44,24 @@ def share_still_moved(run: Run, trip: Case, n: int, resident: Collection[str]) -
     return seconds(resident) / seconds(())
 
 
-def fetch_and_return(run: Run, case: Case, n: int, resident: Collection[str]) -> Estimate | None:
-    """The CPU's cost for data on the device: inputs come to pinned memory and outputs go back, each copy with
-    the latency of a launch. None without the probes."""
-    up, down = limits.link_rate(run, "upload"), limits.link_rate(run, "download")
+def plain_copies(
+    run: Run, case: Case, n: int, resident: Collection[str], scope: str, *, to_device: bool
+) -> Estimate | None:
+    """Inputs go to the side that computes and outputs come back, each by one cudaMemcpy with the latency of a
+    launch. None without the probes."""
+    up, down = limits.link_rate(run, "upload", scope), limits.link_rate(run, "download", scope)
     launch = launch_seconds(run)
     if up is None or down is None or launch is None:
         return None
+    there, back = (up, down) if to_device else (down, up)
     total = Estimate.exact(0)
     for array, count in array_bytes(run, case, n).items():
-        for rate, unmoved in ((down, "out"), (up, "in")):
+        for rate, unmoved in ((there, "out"), (back, "in")):
             if array.access != unmoved and array.role not in resident:
                 total += Estimate.exact(count) / rate + Estimate.exact(launch)
     return total
+
+
+def fetch_and_return(run: Run, case: Case, n: int, resident: Collection[str]) -> Estimate | None:
+    """The CPU's cost for data on the device, through pinned memory."""
+    return plain_copies(run, case, n, resident, "pinned", to_device=False)

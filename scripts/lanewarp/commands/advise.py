@@ -93,7 +93,7 @@ def _as_json(run: Run, advice: Advice) -> dict[str, object]:
     question = advice.question
     return _verdict_as_json(advice) | {
         "reason": words.reason(run, advice),
-        "transfer": advice.transfer,
+        "transfer": advice.gpu.transfer,
         "transfers": {
             transfer: None if isinstance(one, str) else _verdict_as_json(one)
             for transfer, one in by_transfer(run, question).items()
@@ -131,7 +131,7 @@ def _check(run: Run, arguments: argparse.Namespace) -> None:
             "problem": str(trial.advised.question.problem),
             "size": trial.advised.question.n,
             "data": trial.advised.question.data,
-            "transfer": trial.advised.transfer,
+            "transfer": trial.advised.gpu.transfer,
             "choice": trial.advised.choice,
             "cpu_seconds": trial.measured.cpu_seconds.value,
             "gpu_seconds": trial.measured.gpu_seconds.value,

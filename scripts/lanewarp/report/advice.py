@@ -41,7 +41,7 @@ def reason(run: Run, advice: Advice) -> str:
         moving = advice.cpu.first.value - advice.cpu.sources[0].seconds.value
         return f"{sentence} Fetching the data for the CPU and returning it adds {text.seconds(moving)}."
     first = text.seconds(advice.gpu.first.value)
-    return f"{sentence} With its transfers ({advice.transfer}) the GPU's first call takes {first}."
+    return f"{sentence} With its transfers ({advice.gpu.transfer}) the GPU's first call takes {first}."
 
 
 def _break_even(advice: Advice) -> str:
@@ -57,7 +57,7 @@ def _break_even(advice: Advice) -> str:
 
 def _verdict(advice: Advice) -> str:
     if advice.choice not in ("cpu", "gpu"):
-        return f"A tie: the GPU is {text.with_interval(advice.speedup)} times as fast, which may be 1."
+        return f"A tie: the GPU's speed-up is {text.with_interval(advice.speedup)}, an interval that holds 1."
     lead = advice.speedup if advice.choice == "gpu" else advice.speedup.inverse()
     return f"Use the {advice.choice.upper()}: it is {text.with_interval(lead)} times as fast."
 
@@ -65,7 +65,7 @@ def _verdict(advice: Advice) -> str:
 def _other_transfers(run: Run, advice: Advice) -> list[str]:
     lines = []
     for transfer, other in by_transfer(run, advice.question).items():
-        if transfer != advice.transfer:
+        if transfer != advice.gpu.transfer:
             lines += ["", f"With {_TRANSFERS[transfer]} instead:"]
             if isinstance(other, str):
                 lines.append(f"  {other}")
@@ -96,6 +96,8 @@ def notes(advice: Advice) -> list[str]:
             found.append(f"This is interpolated between the selectivities {ends[0]} and {ends[1]}.")
     if advice.question.data == "device":
         found.append("The CPU's transfers are computed from PCIe's measured bandwidth to pinned memory.")
+    elif advice.gpu.is_computed:
+        found.append("No case measured these plain copies; they are computed from PCIe's measured bandwidth.")
     elif advice.question.resident:
         found.append("The round trip without the resident arrays is computed from the measured whole one.")
     return list(dict.fromkeys(found))
@@ -113,7 +115,7 @@ def explanation(run: Run, advice: Advice) -> str:
         _verdict(advice),
         f"  CPU  {text.seconds_with_interval(advice.cpu_seconds)}",
         f"  GPU  {text.seconds_with_interval(advice.gpu_seconds)}"
-        + (f" with {_TRANSFERS[advice.transfer]}" if advice.transfer in _TRANSFERS else ""),
+        + (f" with {_TRANSFERS[advice.gpu.transfer]}" if advice.gpu.transfer in _TRANSFERS else ""),
         reason(run, advice),
         _break_even(advice),
         *notes(advice),

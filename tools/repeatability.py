@@ -185,10 +185,18 @@ def _rows(
         of(same, lambda c: c.verdict in ("faster", "slower")),
         _share,
     )
-    yield "unclear", "at most 25%, but for teams", of(same, lambda c: c.verdict == "unclear"), _share
+    yield "unclear", "at most 25%: one thread, GPU", of(same, lambda c: c.verdict == "unclear"), _share
     yield "their typical width", "", of(same, width), _typical
-    false_alarms: Trials = [("", bool(comparison.failures(changes, GATE_PERCENT))) for changes in same]
-    yield "the gate fails", "", false_alarms, lambda values: f"{sum(values):.0f} of {len(values)}"
+    false_alarms: Trials = [
+        ("", bool(comparison.failures(_changes(*pair), GATE_PERCENT)))
+        for pair in itertools.permutations(runs, 2)
+    ]
+    yield (
+        "the gate fails, between any two",
+        "",
+        false_alarms,
+        lambda values: f"{sum(values):.0f} of {len(values)}",
+    )
     yield (
         "1.25 times slower: found",
         "90%: one thread, GPU kernel",
@@ -208,7 +216,7 @@ def _rows(
         for changes in real
         for trial in _gate_fails([c for c in changes if c.ratio], slowed, lambda _: None)
     ]
-    yield "add really done twice: the gate fails", "always", trials, _share
+    yield "add's kernel really run twice: the gate fails", "always, without transfers", trials, _share
     yield (
         "its typical new / old",
         "",

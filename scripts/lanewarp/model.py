@@ -43,11 +43,14 @@ class Case:
     @property
     def clock_error(self) -> float:
         """Seconds by which all repetitions of a run may be off together."""
-        return 1e-9 * self.counters.get("clock_error_ns", 0)
+        by_events = self.axes.get("scope") == "kernel"  # older files do not record it
+        return 1e-9 * self.counters.get("clock_error_ns", 250 if by_events else 0)
 
     @cached_property
     def seconds(self) -> Estimate:
-        found = stats.median_of_rounds(Rounds(self.series or self.name, self.by_round))
+        # Most of the clock's error is common to a run's cases. About a quarter is each one's own.
+        doubt = self.clock_error / 4 / min(self.repetitions)
+        found = stats.median_of_rounds(Rounds(self.series or self.name, self.by_round, doubt))
         if found.bounds is None or not self.clock_error:
             return found
         low, high = found.bounds

@@ -5,7 +5,7 @@ import math
 import operator
 import statistics
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Order = Literal["less", "more", "tie", "unclear"]
@@ -20,6 +20,8 @@ class Rounds:
 
     series: Hashable
     values: Mapping[int, float]
+    doubt: float = 0
+    """A relative error that is the same in every round, and that a ratio does not cancel."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Estimate:
         if rounds and self.rounds and other.rounds and min(rounds.values.values()) > 0:
             ratios = rounds.values.values()
             middle = math.sqrt(statistics.median_low(ratios) * statistics.median_high(ratios))
-            return Estimate(middle, *_bounds_for_next_run(ratios), rounds=rounds)
+            paired = Estimate(middle, *_bounds_for_next_run(ratios))
+            return replace(paired.widened(1 + rounds.doubt), rounds=rounds)
         if self.bounds is None or other.bounds is None:
             return Estimate(self.value / other.value, rounds=rounds)
         low, high = self.bounds[0] / other.bounds[1], self.bounds[1] / other.bounds[0]
@@ -86,7 +89,7 @@ def _by_round(function: Callable[..., float], estimates: Sequence[Estimate]) -> 
     if len(common) < min(LEAST_COUNT, *(len(one.values) for one in measured)):
         return None
     values = {k: function(*(e.rounds.values[k] if e.rounds else e.value for e in estimates)) for k in common}
-    return Rounds(measured[0].series, values)
+    return Rounds(measured[0].series, values, math.hypot(*(one.doubt for one in measured)))
 
 
 def combined(function: Callable[..., float], *estimates: Estimate) -> Estimate:

@@ -22,7 +22,7 @@ def test_the_command(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None
     objects = json.loads(capsys.readouterr().out)
     assert {one["id"]: one["verdict"] for one in objects} == VERDICTS
     cost = objects[4]["evidence"][0]
-    assert [cost["low"], cost["value"], cost["high"]] == pytest.approx([0.99496, 1.01, 1.02526], abs=1e-5)
+    assert [cost["low"], cost["value"], cost["high"]] == pytest.approx([1.00955, 1.01, 1.01045], abs=1e-5)
 
     assert main(["claims", path]) == 0
     printed = capsys.readouterr().out

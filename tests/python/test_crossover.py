@@ -43,9 +43,13 @@ def test_the_best_is_over_variants_and_threads_but_never_inaccurate():
 
 
 def test_the_answer_gives_both_sides_of_the_link():
-    assert sentences.answer(make_run(gather_times()), GATHER) == (
-        "With the data on the device the GPU wins from 2^14 elements and is 94.4 times as fast at 2^24; "
-        "from ordinary memory (copy) the GPU never wins, and the CPU is 2.41 times as fast at 2^24."
+    times = gather_times() | {gpu("gather", 2**24, scope="pageable"): 1e-3}
+    times[cpu("gather", 2**24)] = opposed(times[cpu("gather", 2**24)])
+    assert sentences.answer(make_run(times), GATHER) == (
+        "With the data on the device the GPU wins from 2^14 elements and is 94.4 (93.0 to 95.8) times as "
+        "fast at 2^24; from ordinary memory (copy) the GPU never wins, and the CPU is 2.41 (2.37 to 2.45) "
+        "times as fast at 2^24; from ordinary memory (pipelined) the GPU is 16.8 (16.5 to 17.0) times as "
+        "fast at 2^24."
     )
 
 

@@ -46,7 +46,7 @@ def test_the_same_input_gives_the_same_bytes_and_a_summary(recorded, folder, tmp
     assert contents(report(tmp_path, recorded)) == contents(folder)
     printed = " ".join(capsys.readouterr().out.split())
     assert "gather f32 2^24 hot CPU avx512, 8 threads 16.8 ms (16.7 to 16.9) 12.0" in printed
-    assert "94.4 (93.0 to 95.8) GPU" in printed
+    assert "94.4 (94.4 to 94.4) GPU" in printed
     assert "warning: it was hot" in printed
 
 
@@ -161,7 +161,10 @@ def test_stale_figures_are_found(tmp_path):
     path = write(tmp_path / "results/test/full.json.gz", make_document(gather_times()))
     (tmp_path / "README.md").write_text("a\n<!-- figures: headline -->\nold\n<!-- /figures -->\nb\n")
     assert figures("--root", tmp_path).returncode == 0
-    assert "| gather, f32, 2^24 | 16.8 ms | 178 us (94.4x) |" in (tmp_path / "README.md").read_text()
+    assert (
+        "| gather, f32, 2^24 | 16.8 ms (16.7 to 16.9) | 94.4 (94.4 to 94.4) |"
+        in (tmp_path / "README.md").read_text()
+    )
     assert figures("--root", tmp_path, "--check").returncode == 0
     write(path, make_document(gather_times() | {cpu("gather", 2**24): 1.0}))
     done = figures("--root", tmp_path, "--check")

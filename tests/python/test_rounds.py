@@ -21,7 +21,7 @@ OURS, PEER, LARGER = cpu("add", 64), cpu("add", 64, "auto"), cpu("add", 128)
 def test_a_groups_ratio_cancels_the_drift_and_others_do_only_in_passes():
     times = {OURS: DRIFT, PEER: [1.1 * one for one in DRIFT], LARGER: [2 * one for one in DRIFT]}
     ours, peer, larger = (case.seconds for case in make_run(times).cases)
-    assert (peer / ours).bounds == pytest.approx((1.1, 1.1), rel=0.011)
+    assert (peer / ours).bounds == pytest.approx((1.1, 1.1))
     assert (stats.order(ours, peer), stats.order(ours, larger)) == ("less", "tie")
     assert stats.order(ours, make_run(times, seed=2).cases[1].seconds) == "tie"
 
@@ -37,7 +37,7 @@ def test_rounds_pair_by_their_number_and_not_by_their_place():
     random.Random(1).shuffle(document["benchmarks"])
     run = load(document)
     ratio = run.select(variant="auto")[0].seconds / run.select(variant="avx512")[0].seconds
-    assert ratio.bounds == pytest.approx((1.1, 1.1), rel=0.011)
+    assert ratio.bounds == pytest.approx((1.1, 1.1))
 
 
 def test_failed_and_repeated_rows_count_for_nothing():
@@ -65,9 +65,11 @@ def test_an_interval_holds_the_next_runs_median(count):
     )
 
 
-def test_the_clocks_error_widens_a_time():
-    (case,) = make_run({OURS: [4e-6] * 9}, {OURS: {"clock_error_ns": 250}}).cases
-    assert case.seconds.bounds == pytest.approx((3.75e-6, 4.25e-6))
+def test_the_clocks_error_widens_a_time_and_a_ratio_less():
+    times = {OURS: [4e-6] * 9, PEER: [4e-6] * 9}
+    ours, peer = make_run(times, {name: {"clock_error_ns": 250} for name in times}).cases
+    assert ours.seconds.bounds == pytest.approx((3.75e-6, 4.25e-6))
+    assert (peer.seconds / ours.seconds).bounds == pytest.approx((0.978, 1.022), abs=0.001)
 
 
 def test_the_fastest_of_equals_is_not_reported_as_faster_than_they_are():

@@ -37,9 +37,15 @@ def ratios(found: Outcome) -> list[float]:
     return [round(score.ratio.value, 6) for score in found.scores]
 
 
-@pytest.mark.parametrize(("ratio", "status"), [(2.001, "met"), (1.98, "within noise"), (1.96, "missed")])
-def test_only_a_whole_interval_below_the_target_misses_it(ratio: float, status: str) -> None:
-    assert outcome("table of 2^28", "vendor", make_run(kernels("gather", 2**28, ratio))).status == status
+@pytest.mark.parametrize(
+    ("ratio", "status"), [(2.04, "met"), (2.01, "open"), (1.98, "open"), (1.96, "missed")]
+)
+def test_only_a_whole_interval_meets_or_misses_a_target(ratio: float, status: str) -> None:
+    times = {
+        name: synthetic.opposed(time) if "/vendor/" in name else time
+        for name, time in kernels("gather", 2**28, ratio).items()
+    }
+    assert outcome("table of 2^28", "vendor", make_run(times)).status == status
 
 
 def test_few_repetitions_are_unclear() -> None:
@@ -53,8 +59,8 @@ def test_a_row_of_many_is_their_geometric_mean_with_the_worst_named() -> None:
     header, rows = table(make_run(times))
     assert dict(zip(header, rows[2], strict=True)) == {
         "Side": "GPU", "Case": "reduce, 2^14 to 2^22", "Against": "vendor", "Target": "1.20",
-        "Measured": "2.000 (1.970 to 2.030)", "Status": "met", "f64": "0.500", "i32": "",
-        "Cases": "2", "Worst case": "1.000: reduce 2^22",
+        "Measured": "2.000 (2.000 to 2.000)", "Status": "met", "f64": "0.500 (0.500 to 0.500)", "i32": "",
+        "Cases": "2, 1 missed", "Worst case": "1.000 (1.000 to 1.000): reduce 2^22",
     }  # fmt: skip
 
 
@@ -143,7 +149,7 @@ def test_the_command(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None
     assert "add/x gave a wrong result" in printed.err
 
     assert main(["targets", path]) == 0
-    assert "1.250 (1.231 to 1.269)" in capsys.readouterr().out
+    assert "1.250 (1.250 to 1.250): reduce 2^28" in capsys.readouterr().out
 
     document["lanewarp"]["machine"]["gpu"]["name"] = "Another GPU"
     assert main(["targets", path, str(synthetic.write(tmp_path / "b.json", document))]) == 2

@@ -21,7 +21,7 @@ BRANCH_PREDICTOR = (
     "A short input that is repeated trains the CPU's branch predictor, so at small sizes a loop that "
     "branches on its data looks faster than it would be on fresh data."
 )
-# A share of the limit whose whole interval lies above this gets a warning.
+# A share of the limit gets a warning if its whole interval lies above this, or its median twice as high.
 IMPLAUSIBLE_SHARE = 1.25
 _ORIGINS = {
     "call": "with the data on the device",
@@ -99,7 +99,8 @@ def _past_the_limit(run: Run) -> list[str]:
         case.name: share
         for cases in problems(run).values()
         for case in cases
-        if (share := limits.share_of_limit(run, case)) and (share.low or share.value) > IMPLAUSIBLE_SHARE
+        if (share := limits.share_of_limit(run, case))
+        and max(share.low or share.value, share.value / 2) > IMPLAUSIBLE_SHARE
     }
     if not shares:
         return []

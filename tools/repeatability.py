@@ -133,15 +133,19 @@ def _changes(old: Run, new: Run, factor: float = 1) -> list[Change]:
 
 
 def _gate_fails(
-    changes: Sequence[Change], run: Run, together: Callable[[Case], Hashable]
-) -> Iterator[tuple[str, float]]:
-    """For each set of our cases that is slowed together."""
-    cases = {case.name: case for case in run.cases}
-    sets: dict[tuple[str, Hashable], list[Change]] = {}
-    for change in changes:
-        if cases[change.name].role == "ours":
-            sets.setdefault((change.kind, together(cases[change.name])), []).append(change)
-    return ((kind, bool(comparison.failures(members, GATE_PERCENT))) for (kind, _), members in sets.items())
+    same: Sequence[Change], slower: Sequence[Change], together: Callable[[Case], Hashable]
+) -> Trials:
+    """For each set of our cases, with that set `slower` and the rest the `same`."""
+    sets: dict[tuple[str, Hashable], dict[str, Change]] = {}
+    for change in slower:
+        if change.case and change.case.role == "ours":
+            sets.setdefault((change.kind, together(change.case)), {})[change.name] = change
+    trials: Trials = []
+    for (kind, _), members in sets.items():
+        changes = [members.get(change.name, change) for change in same]
+        failed = comparison.failures(changes, GATE_PERCENT)
+        trials.append((kind, any(change.name in members for change in failed)))
+    return trials
 
 
 _SLOWED_TOGETHER: dict[str, Callable[[Case], Hashable]] = {
@@ -204,18 +208,14 @@ def _rows(
         _share,
     )
     for what, together in _SLOWED_TOGETHER.items():
-        trials = [trial for changes in double for trial in _gate_fails(changes, runs[0], together)]
+        trials = [one for pair in zip(same, double, strict=True) for one in _gate_fails(*pair, together)]
         yield f"2 times slower, the gate fails: {what}", "always", trials, _share
 
     ours = {case.name for case in _tried(slowed) if case.role == "ours"}
     real = [
         comparison.compare_runs([run], [slowed], lambda name: name.startswith("add/")).changes for run in runs
     ]
-    trials = [
-        trial
-        for changes in real
-        for trial in _gate_fails([c for c in changes if c.ratio], slowed, lambda _: None)
-    ]
+    trials = [trial for changes in real for trial in _gate_fails(changes, changes, lambda _: None)]
     yield "add's kernel really run twice: the gate fails", "always, without transfers", trials, _share
     yield (
         "its typical new / old",
@@ -236,7 +236,7 @@ def table(folder: Path) -> Table:
     kinds = [kind for kind in KINDS if any(kind_of(case) == kind for case in _tried(runs[0]))]
     rows = [
         *_rows(runs, slowed),
-        ("a busy loop from mid-run: cases named for it", "a warning", _named_cases(busy), _share),
+        ("a busy loop from the third second on: cases named for it", "a warning", _named_cases(busy), _share),
         ("the same, in the runs without one", "", [one for run in runs for one in _named_cases(run)], _share),
     ]
     lines = []

@@ -40,6 +40,24 @@ class Case:
     def by_round(self) -> dict[int, float]:
         return dict(zip(self.rounds or itertools.count(), self.repetitions, strict=False))
 
+    def undisturbed(self) -> "Case":
+        """Without the rounds that the run marked, if enough are left for an interval."""
+        marks = self.seen.get("disturbed", ())
+        kept = [k for k, mark in enumerate(marks) if not mark]
+        if len(kept) < stats.LEAST_COUNT:
+            return self
+        return replace(
+            self,
+            repetitions=tuple(self.repetitions[k] for k in kept),
+            rounds=tuple(self.rounds[k] for k in kept),
+            seen={key: tuple(values[k] for k in kept) for key, values in self.seen.items()},
+        )
+
+    @property
+    def is_disturbed(self) -> bool:
+        """In so many of its rounds that the median may have moved."""
+        return 4 * sum(self.seen.get("disturbed", ())) > len(self.repetitions)
+
     @property
     def clock_error(self) -> float:
         """Seconds by which all repetitions of a run may be off together."""

@@ -137,7 +137,11 @@ def _case_of(
         role=roles.get(variant, "baseline"),
         rounds=tuple(rounds),
         series=run if counters.get("passes", 1) > 1 else (run, group),
-        seen={key: tuple(float(row[key]) for row in rows) for key in SEEN if all(key in row for row in rows)},
+        seen={
+            key: tuple(float(row.get(key, 0)) for row in rows)
+            for key in SEEN
+            if any(key in row for row in rows)
+        },
     )
 
 

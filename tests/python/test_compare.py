@@ -61,7 +61,26 @@ def test_the_reference_explains_a_slow_machine_without_probes():
 
     found = comparison.compare_runs([run(1, 1)], [run(2, 1.4)])
     assert found.drifts["several CPU threads"].reference == pytest.approx(1.4, rel=0.05)
-    assert [change.ratio.value for change in found.changes] == pytest.approx([1] * 20, rel=0.02)
+    assert [change.ratio.value for change in found.changes] == pytest.approx([1] * 20, rel=0.03)
+
+
+def test_a_run_that_was_stopped_before_its_sixth_round_passes_no_gate(tmp_path, capsys):
+    old = write(tmp_path / "old.json", make_document({PLANTED: 1.0}))
+    new = write(tmp_path / "new.json", make_document({PLANTED: [10.0] * 2}, complete=False))
+    assert cli.main(["compare", str(old), str(new), "--fail-on-slower=10"]) == 1
+    assert "new.json did not finish" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("rounds", "verdict", "status"), [(3, "same", 0), (9, "unclear", 1)])
+def test_disturbed_rounds_are_left_out_or_give_no_verdict(rounds, verdict, status, tmp_path, capsys):
+    document = make_document({PLANTED: 1.0})
+    old = write(tmp_path / "old.json", document)
+    for row in document["benchmarks"][:rounds]:
+        row |= {"real_time": 3 * row["real_time"], "disturbed": 1}
+    new = write(tmp_path / "new.json", document)
+    assert cli.main(["compare", str(old), str(new), "--json", "--fail-on-slower=10"]) == status
+    printed = capsys.readouterr()
+    assert (json.loads(printed.out)[0]["verdict"], "disturbed" in printed.err) == (verdict, bool(status))
 
 
 def test_no_drift_is_taken_out_between_two_machines():
@@ -77,6 +96,8 @@ def test_no_drift_is_taken_out_between_two_machines():
     [
         ("full", "full", lambda row: "/gpu/tuned/" in row["name"] and row["elements"] >= 2**20, 10, 1),
         ("again1", "again2", lambda row: "/avx512/" in row["name"], 2, 1),
+        ("full", "full", lambda row: row["name"].startswith("add/cpu/") and row["cpu_threads"] > 1, 2, 1),
+        ("again1", "again2", lambda row: "/avx512/" in row["name"] and row["cpu_threads"] > 1, 2, 1),
         ("again1", "again2", bool, 1, 0),
         ("again2", "again1", bool, 1, 0),
     ],

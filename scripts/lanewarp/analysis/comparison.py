@@ -3,11 +3,11 @@
 import dataclasses
 import math
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from lanewarp import stats
 from lanewarp.analysis.drift import KINDS, Drift, Logs, drift_of, kind_of, steadied
@@ -25,6 +25,7 @@ _TRIM = 0.2
 # A kind's usual scatter counts as so many repetitions of each of its cases.
 _POOLED = 6
 _DOUBT = 0.3
+_LEAST_TOGETHER = 3
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,22 @@ class Change:
     new_seconds: float | None = None
     gate_low: float | None = None
     """The lower end of an interval that is wide enough to hold for all the cases at once."""
-    is_probe: bool = False
-    kind: str = ""
+    case: Case | None = None
+    """As the new run has it."""
+    taken_out: float = 1
+    """The ratio as it was measured, over `ratio`."""
+    error: float = 0
+    common_error: float = 0
+    """The standard error of the ratio's logarithm, and the part of it that other cases may share."""
+    is_disturbed: bool = False
+
+    @property
+    def is_probe(self) -> bool:
+        return self.case is not None and self.case.is_probe
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.case) if self.case else ""
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,7 @@ def _by_name(runs: Sequence[Run]) -> dict[str, list[Case]]:
     found: dict[str, list[Case]] = {}
     for run in runs:
         for case in run.cases:
-            found.setdefault(case.name, []).append(case)
+            found.setdefault(case.name, []).append(case.undisturbed())
     return found
 
 
@@ -101,27 +116,36 @@ def _error(sides: Sides, usual: float, scatter: float) -> float:
 
 
 def _change(sides: Sides, usual: float, drift: Drift, count: int) -> Change:
-    case, levels = sides[0][0].case, (*sides[0], *sides[1])
+    cases = [one.case for side in sides for one in side]
     old, new = (statistics.geometric_mean(one.case.seconds.value for one in side) for side in sides)
+    before, after = ([_level(one.case, np.log(one.case.repetitions)) for one in side] for side in sides)
     shift = _shift(sides) - drift.shift
+    taken_out = _shift((before, after)) - shift
     change = Change(
-        case.name, "unclear", Estimate(math.exp(shift)), old, new, None, case.is_probe, kind_of(case)
+        cases[0].name, "unclear", Estimate(math.exp(shift)), old, new, None, cases[-1], math.exp(taken_out)
     )
-    if any(one.case.seconds.bounds is None for one in levels):
+    if any(case.seconds.bounds is None for case in cases):
         return change
     # Cases feel a drift unequally, so a part of what was taken out stays in doubt.
-    before, after = ([_level(one.case, np.log(one.case.repetitions)) for one in side] for side in sides)
-    error = math.hypot(_error(sides, usual, drift.scatter), _DOUBT * (_shift((before, after)) - shift))
-    clock = math.hypot(case.clock_error, levels[-1].case.clock_error) / min(old, new)
-    freedom = sum(one.kept - 1 for one in levels) + _POOLED
+    error = math.hypot(_error(sides, usual, drift.scatter), _DOUBT * taken_out)
+    clock = math.hypot(cases[0].clock_error, cases[-1].clock_error) / min(old, new)
+    freedom = sum(one.kept - 1 for side in sides for one in side) + _POOLED
     tails = ALPHA / 2, ALPHA / max(count, 2)
     reach, gate = (math.hypot(float(stdtrit(freedom, 1 - tail)) * error, clock) for tail in tails)
-    if abs(shift) > reach:
+    is_disturbed = any(case.is_disturbed for case in cases)
+    if abs(shift) > reach and not is_disturbed:
         verdict = "slower" if shift > 0 else "faster"
     else:
         verdict = "same" if abs(shift) + reach <= SAME else "unclear"
-    ratio = Estimate(math.exp(shift), math.exp(shift - reach), math.exp(shift + reach))
-    return dataclasses.replace(change, verdict=verdict, ratio=ratio, gate_low=math.exp(shift - gate))
+    return dataclasses.replace(
+        change,
+        verdict=verdict,
+        ratio=Estimate(math.exp(shift), math.exp(shift - reach), math.exp(shift + reach)),
+        gate_low=math.exp(shift - gate),
+        error=error,
+        common_error=math.hypot(drift.scatter, _DOUBT * taken_out, clock / 2),
+        is_disturbed=is_disturbed,
+    )
 
 
 def _is_one_machine(runs: Sequence[Run]) -> bool:
@@ -181,7 +205,8 @@ def compare(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> list[Change]:
 
 
 def mean_change(changes: Sequence[Change]) -> Estimate | None:
-    ratios = [change.ratio for change in changes if change.ratio]
+    """Without the probes, whose change counts as drift."""
+    ratios = [change.ratio for change in changes if change.ratio and not change.is_probe]
     return stats.geometric_mean(ratios) if ratios else None
 
 
@@ -190,14 +215,36 @@ def mean_ratio(changes: Sequence[Change]) -> float | None:
     return mean.value if mean else None
 
 
+def _slower_together(changes: Sequence[Change], least: float) -> set[str]:
+    """The cases of each kernel, variant and scope whose median is surely over `least` times as slow."""
+    sets: dict[Hashable, dict[str, tuple[float, float, float]]] = {}
+    for one in changes:
+        if one.case and one.ratio and one.gate_low:
+            case, errors = one.case, (math.log(one.ratio.value), one.error, one.common_error)
+            place = tuple(case.axes.get(axis) for axis in ("threads", "scope", "transfer"))
+            for key in ((case.variant, case.workload), case.variant, place):
+                sets.setdefault((one.kind, key), {})[one.name] = errors
+    errors_allowed = -float(ndtri(ALPHA / max(len(sets), 2)))
+    found: set[str] = set()
+    for members in sets.values():
+        shift, own, common = map(statistics.median, zip(*members.values(), strict=True))
+        error = math.hypot(own * math.sqrt(math.pi / 2 / len(members)), common)
+        if len(members) >= _LEAST_TOGETHER and shift - errors_allowed * error > math.log(least):
+            found |= members.keys()
+    return found
+
+
 def failures(changes: Sequence[Change], percent: float) -> list[Change]:
-    """Cases that are surely slower by more than `percent`, and those that are missing or wrong."""
-    return [
-        change
-        for change in changes
-        if change.verdict in ("missing", "wrong")
-        or (not change.is_probe and (change.gate_low or 0) > 1 + percent / 100)
-    ]
+    """Cases that are missing or wrong, and those that are slower by more than `percent`: surely on their own,
+    or by their whole interval as part of a set that surely is."""
+    least = 1 + percent / 100
+    together = _slower_together([change for change in changes if not change.is_probe], least)
+
+    def is_slower(change: Change) -> bool:
+        low = change.ratio.low if change.ratio and change.name in together else change.gate_low
+        return not change.is_probe and (low or 0) > least
+
+    return [change for change in changes if change.verdict in ("missing", "wrong") or is_slower(change)]
 
 
 def differences(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> list[tuple[str, str, str]]:

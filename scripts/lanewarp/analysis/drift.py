@@ -22,8 +22,11 @@ KINDS = {
     "GPU with transfers": (0.025, 0.04),
 }
 _LEAST_SCATTER = 0.02
+_UNSEEN = 0.2
 _ENOUGH_PROBES = 5
-_ENOUGH_SAMPLES = 100
+# How much of a slower read, and of a slower launch or fork, a case usually feels. It weighs thirty samples.
+_USUAL_SLOPES = {"cpu": (0.6, 0.7), "gpu": (0.0, 0.5)}
+_USUAL_WEIGHT = 30 * 0.1**2
 # A sample or a reference that is further than this from its usual time says no more about the two's relation.
 _WILD = math.log(2)
 
@@ -58,12 +61,12 @@ def steadied(cases: Sequence[Case]) -> list[Logs]:
     deviations from each case's own median in its own run, so a change between runs has no say in it."""
     usual = _usual(cases, "reference_ns"), _usual(cases, "latency_ns")
     logs = [np.log(case.repetitions) for case in cases]
-    if sum(map(len, logs)) < _ENOUGH_SAMPLES:
-        return logs
     conditions = [_conditions(case, *usual) for case in cases]
     deviations = np.concatenate([np.clip(one - np.median(one), -_WILD, _WILD) for one in logs])
     centred = np.concatenate([one - one.mean(axis=0) for one in conditions])
-    slopes = np.clip(np.linalg.lstsq(centred, deviations, rcond=None)[0], 0, 1)
+    prior = np.zeros(2) if kind_of(cases[0]) == "GPU kernel" else np.array(_USUAL_SLOPES[cases[0].side])
+    normal = centred.T @ centred + _USUAL_WEIGHT * np.eye(2)
+    slopes = np.clip(np.linalg.solve(normal, centred.T @ deviations + _USUAL_WEIGHT * prior), 0, 1)
     return [y - x @ slopes for y, x in zip(logs, conditions, strict=True)]
 
 
@@ -77,6 +80,7 @@ class Drift:
     """The logarithm of their new time over their old, after the references."""
     scatter: float
     """The standard deviation of a case's log time between runs, beyond what its repetitions show."""
+    is_assumed: bool
 
 
 def drift_of(
@@ -91,8 +95,13 @@ def drift_of(
     # A machine that is steady within its runs is steady between them.
     assumed = min(KINDS[kind][0 if in_passes else 1], max(2 * noise, _LEAST_SCATTER))
     if len(probes) < _ENOUGH_PROBES:
-        return Drift(reference, 0, 0, assumed)
+        # Where the reference moved, so did what it does not show.
+        unseen = _UNSEEN * math.log(reference) if reference and "CPU" in kind else 0
+        return Drift(reference, 0, 0, math.hypot(assumed, unseen), is_assumed=True)
     shift = statistics.median(one for one, _ in probes)
     seen = 1.4826 * statistics.median(abs(one - shift) for one, _ in probes)
     error = statistics.median(error for _, error in probes)
-    return Drift(reference, len(probes), shift, max(math.sqrt(max(seen**2 - error**2, 0) / 2), assumed / 2))
+    # A few probes show their scatter poorly, so the assumed one counts as five more.
+    variance = len(probes) * max(seen**2 - error**2, 0) / 2 + _ENOUGH_PROBES * assumed**2
+    scatter = math.sqrt(variance / (len(probes) + _ENOUGH_PROBES))
+    return Drift(reference, len(probes), shift, max(scatter, assumed / 2), scatter < assumed / 2)

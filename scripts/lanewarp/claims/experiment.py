@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from lanewarp import text
+from lanewarp.analysis.fastest import fastest as fastest
 from lanewarp.claims.finding import Notes, Verdict
 from lanewarp.model import Case, Gpu, Note, Run
 from lanewarp.stats import Estimate

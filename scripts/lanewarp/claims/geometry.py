@@ -1,11 +1,11 @@
 """Claims on how a launch's geometry is fitted to n."""
 
 from lanewarp import text
-from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     Claim,
     Experiment,
     Ruling,
+    fastest,
     gb_per_second,
     largest_sweep,
     launch_name,

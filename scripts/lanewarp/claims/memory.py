@@ -1,12 +1,12 @@
 """Claims on how the GPU's threads reach memory."""
 
 from lanewarp import text
-from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     WARP,
     Claim,
     Experiment,
     Ruling,
+    fastest,
     footprint,
     gb_per_second,
     largest_sweep,

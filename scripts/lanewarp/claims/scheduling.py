@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lanewarp import text
-from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     WARP,
     Claim,
     Experiment,
     Ruling,
+    fastest,
     largest_sweep,
     launch_name,
     plural,

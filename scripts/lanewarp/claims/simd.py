@@ -1,12 +1,12 @@
 """Claims on the CPU's vectors. They need no GPU."""
 
 from lanewarp import text
-from lanewarp.analysis.fastest import fastest
 from lanewarp.claims.experiment import (
     Claim,
     Experiment,
     NotMeasuredError,
     Ruling,
+    fastest,
     footprint,
     plural,
     sweeps,

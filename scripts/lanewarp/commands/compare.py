@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import re
+import statistics
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -69,12 +70,13 @@ def _filter(pattern: str) -> Callable[[str], bool]:
     return lambda name: bool(found(name)) != pattern.startswith("-")
 
 
-def _drift_row(kind: str, drift: Drift) -> tuple[str, ...]:
+def _drift_row(kind: str, drift: Drift, changes: Sequence[Change]) -> tuple[str, ...]:
     return (
         kind,
         text.number(drift.reference) if drift.reference else "-",
         f"{text.number(math.exp(drift.shift))} ({drift.probes})" if drift.probes else "-",
-        text.percent(drift.scatter) + ("" if drift.probes else ", assumed"),
+        text.number(statistics.median(change.taken_out for change in changes if change.kind == kind)),
+        text.percent(drift.scatter) + (", assumed" if drift.is_assumed else ""),
     )
 
 
@@ -82,15 +84,20 @@ def _warn(message: str) -> None:
     print(f"lanewarp: warning: {message}", file=sys.stderr)
 
 
-def _gate(changes: Sequence[Change], percent: float) -> int:
+def _gate(changes: Sequence[Change], percent: float, runs: Sequence[Run]) -> int:
     tried = [change for change in changes if not change.is_probe]
     if blind := sum(1 for change in tried if change.ratio and change.ratio.bounds is None):
         _warn(f"{text.counted(blind, 'case')} with under 6 repetitions cannot be found slower")
     if failed := comparison.failures(changes, percent):
         cause = f"missing, wrong or over {percent:g}% slower"
+        if all(change.is_disturbed for change in failed):
+            cause = f"over {percent:g}% slower, but disturbed, so measure again"
         print(
             f"lanewarp: {text.counted(len(failed), 'case')} {cause}, first {failed[0].name}", file=sys.stderr
         )
+    elif blind and (cut_short := [run.file_name for run in runs if not run.complete]):
+        print(f"lanewarp: {cut_short[0]} did not finish, so the gate cannot pass", file=sys.stderr)
+        return 1
     elif likely := [one for one in tried if one.ratio and (one.ratio.low or 0) > 1 + percent / 100]:
         _warn(
             f"{text.counted(len(likely), 'case')} may be over {percent:g}% slower, first {likely[0].name}, "
@@ -120,20 +127,27 @@ def _print(found: Comparison, old: Sequence[Run], new: Sequence[Run]) -> None:
     else:
         print("Machine, build and method do not differ.", end="\n\n")
     if found.drifts:
-        header = ("drift, new / old", "reference", "probes (count)", "scatter between runs")
-        print(text.plain_table(header, [_drift_row(*one) for one in found.drifts.items()]))
-        print("The ratios above are without this drift; the times are as measured.", end="\n\n")
+        header = (
+            "drift, new / old",
+            "reference",
+            "then probes (count)",
+            "taken out, typically",
+            "scatter between runs",
+        )
+        print(text.plain_table(header, [_drift_row(*one, changes) for one in found.drifts.items()]))
+        print("The ratios above are divided by what was taken out; the times are as measured.", end="\n\n")
     elif rows:
         print("These are different machines, so no drift is taken out of the ratios.", end="\n\n")
     for side, runs in (("old", old), ("new", new)):
         for warning in dict.fromkeys(warning for run in runs for warning in run.warnings):
             print(f"warning ({side}): {warning}")
+        for name in (run.file_name for run in runs if not run.complete):
+            print(f"warning ({side}): {name} did not finish")
     counts = Counter(one.verdict for one in changes)
     print(", ".join(f"{counts[one]} {one}" for one in (*order, *_UNPAIRED) if one in order or counts[one]))
     if mean := comparison.mean_change(changes):
-        print(
-            f"Geometric mean of new / old over {text.counted(len(rows), 'case')}: {text.with_interval(mean)}"
-        )
+        count = sum(1 for one in changes if one.ratio and not one.is_probe)
+        print(f"Geometric mean of new / old over {text.counted(count, 'case')}: {text.with_interval(mean)}")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -161,4 +175,4 @@ def run(arguments: argparse.Namespace) -> int:
                 f"the probes ({kind}) take {text.number(math.exp(drift.shift))} times as long, which "
                 "counts as the machine's drift; a change that slowed them too would be hidden"
             )
-    return 0 if percent is None else _gate(found.changes, percent)
+    return 0 if percent is None else _gate(found.changes, percent, [*old, *new])

@@ -60,11 +60,14 @@ def _heat_map(axes: Axes, rows: list[Curve], norm: LogNorm) -> AxesImage:
     grids = sorted({at for row in rows for at in marks.positions(row)})
     cells = np.full((len(rows), len(grids)), np.nan)
     for y, row in enumerate(rows):
-        for grid, loss in zip(marks.positions(row), marks.values(row), strict=True):
+        for grid, (_, estimate) in zip(marks.positions(row), row.points, strict=True):
+            loss = estimate.value
             x = grids.index(grid)
             cells[y, x] = loss
             ink = "white" if norm(loss) > 0.6 else "black"
-            axes.text(x, y, text.number(loss), ha="center", va="center", color=ink)
+            axes.text(x, y, text.number(loss), ha="center", va="bottom", color=ink)
+            ends = "\N{EN DASH}".join(map(text.number, estimate.bounds or ()))
+            axes.text(x, y, ends, ha="center", va="top", color=ink, fontsize="xx-small")
     image = axes.imshow(cells, cmap="Oranges", norm=norm, origin="lower", aspect="auto")
     axes.set_xticks(range(len(grids)), [f"{grid:,.0f}" for grid in grids])
     axes.set_yticks(range(len(rows)), [row.name for row in rows])

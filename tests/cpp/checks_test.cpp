@@ -84,21 +84,22 @@ struct NotAtMost {
   bool operator()(auto x, auto threshold) const { return !(x <= threshold); }
 };
 
-/// The broken kernel runs after the right one, whose output it could leave in place, and before it again.
-/// Long ones are only checked, unless `timed`.
+/// The broken kernel runs after the right one, whose output it could leave in place. If the problem is short,
+/// or `in_full`, the right one then runs again, and those that stand are timed.
 Outcome outcome_of(const Problem& problem, cpu::Function broken, Role role = Role::baseline,
-                   bool timed = false) {
+                   bool in_full = false) {
+  in_full = in_full || problem.n <= 1000;
   const Case right = case_of(problem, Side::cpu, "scalar");
   original() = {problem, right.implementations.front().cpu->run[problem.type]};
   const cpu::Kernel kernel{problem.workload->name(), "broken", {broken, broken, broken}};
-  Group group{problem, {right, right, right}};
+  Group group{problem, std::vector(in_full ? 3 : 2, right)};
   group.cases[1].role = role;
   group.cases[1].implementations = {{.cpu = &kernel}};
-  const int repetitions = problem.n > 1000 && !timed ? 0 : 2;
+  const int repetitions = in_full ? 2 : 0;
   std::vector<Outcome> outcomes = measure(group, machine(), {.repetitions = repetitions, .calls = 3}, [] {});
-  for (const Outcome& other : {outcomes[0], outcomes[2]}) {
-    EXPECT_EQ(other.fault, "");
-    EXPECT_EQ(other.samples.size(), repetitions);
+  for (std::size_t other = 0; other < outcomes.size(); other += 2) {
+    EXPECT_EQ(outcomes[other].fault, "");
+    EXPECT_EQ(outcomes[other].samples.size(), repetitions);
   }
   outcomes[1].subject = nullptr;
   return outcomes[1];
@@ -130,7 +131,8 @@ TEST(Checks, CatchAKernelThatChangesAnInput) {
     for (const std::size_t n : {1, 7, 600'001}) {
       for (const auto broken : {changes_an_input<false>, changes_an_input<true>})
         EXPECT_TRUE(
-            contains(outcome_of(problem_of(workload, Type::f32, n), broken).fault, "changed its input"));
+            contains(outcome_of(problem_of(workload, Type::f32, n), broken, Role::baseline, true).fault,
+                     "changed its input"));
     }
   }
 }

@@ -103,13 +103,11 @@ def draw_line(axes: Axes, points: Mapping[int, Estimate] | Mapping[float, Estima
         axes.vlines(sizes, lows, highs, color=look.colour, linewidth=0.9)
 
 
-def draw_dot(axes: Axes, row: float, point: Estimate, look: Look, note: str = "") -> None:
-    """A median on a row of its own, with its interval and a note to the right."""
+def draw_dot(axes: Axes, row: float, point: Estimate, look: Look) -> None:
+    """A median on a row of its own, with its interval."""
     low, high = point.bounds or (point.value, point.value)
     axes.plot([low, high], [row, row], color=look.colour, linewidth=1)
     axes.plot([point.value], [row], linestyle="", markersize=5.5, label=look.label, **look.marks())
-    if note:
-        axes.annotate(note, (high, row), (5, 0), textcoords="offset points", va="center", fontsize=8)
 
 
 def name_rows(axes: Axes, labels: Sequence[str], x_label: str, room: float = 0.22) -> None:

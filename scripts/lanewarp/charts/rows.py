@@ -154,12 +154,16 @@ def shared_memory_gain(run: Run) -> Chart | None:
         axes = figure.subplots()
         for row, gain in enumerate(gains):
             look = Look("", VARIANT_COLOURS["shared"], "s", hollow=gain.verdict != "gain")
-            parts.draw_dot(axes, row, gain.factor, look, f"{text.with_interval(gain.factor)}: {gain.verdict}")
+            parts.draw_dot(axes, row, gain.factor, look)
         axes.plot([1, 1], [-1, len(gains)], color=LIMIT_COLOUR, linewidth=0.8, zorder=1)
         labels = [
             g.problem.name + ("" if is_uniform else f", {g.problem.type}, {power(g.naive.n)}") for g in gains
         ]
-        parts.name_rows(axes, labels, "naive's time over shared's", room=0.7)
+        parts.name_rows(axes, labels, "naive's time over shared's", room=0.06)
+        notes = axes.secondary_yaxis("right")
+        notes.set_yticks(range(len(gains)), [f"{text.with_interval(g.factor)}: {g.verdict}" for g in gains])
+        notes.tick_params(length=0, labelsize=8)
+        notes.spines["right"].set_visible(False)
 
     gained = sum(gain.verdict == "gain" for gain in gains)
     title = f"Shared memory beats the textbook kernel on {gained} of {text.counted(len(gains), 'input')}"

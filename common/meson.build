@@ -9,6 +9,7 @@ common_library = static_library(
   'host/arrays.cpp',
   'host/host.cpp',
   'host/memory.cpp',
+  'host/region.cpp',
   'host/system_files.cpp',
   'host/team.cpp',
   'loop/interval.cpp',

@@ -19,15 +19,19 @@ namespace lanewarp {
 enum class Type : std::uint8_t { LANEWARP_TYPES(LANEWARP_ENUMERATOR) };
 enum class Side : std::uint8_t { cpu, gpu };
 enum class Cache : std::uint8_t { hot, cold };
-enum class Scope : std::uint8_t { kernel, call, pinned, pageable };
-enum class Transfer : std::uint8_t { copy, pipelined };
+enum class Scope : std::uint8_t { kernel, call, pinned, pageable, queued, graph };
+enum class Transfer : std::uint8_t { copy, pipelined, mapped };
+enum class Team : std::uint8_t { forked, kept };
 
 #define LANEWARP_SPELLING(name, T) std::string_view(#name),
 constexpr auto names(Type) { return std::array{LANEWARP_TYPES(LANEWARP_SPELLING)}; }
 constexpr std::array<std::string_view, 2> names(Side) { return {"cpu", "gpu"}; }
 constexpr std::array<std::string_view, 2> names(Cache) { return {"hot", "cold"}; }
-constexpr std::array<std::string_view, 4> names(Scope) { return {"kernel", "call", "pinned", "pageable"}; }
-constexpr std::array<std::string_view, 2> names(Transfer) { return {"copy", "pipelined"}; }
+constexpr std::array<std::string_view, 6> names(Scope) {
+  return {"kernel", "call", "pinned", "pageable", "queued", "graph"};
+}
+constexpr std::array<std::string_view, 3> names(Transfer) { return {"copy", "pipelined", "mapped"}; }
+constexpr std::array<std::string_view, 2> names(Team) { return {"forked", "kept"}; }
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
@@ -43,6 +47,7 @@ constexpr Enum named(std::string_view name) {
 }
 
 constexpr bool starts_on_host(Scope scope) { return scope == Scope::pinned || scope == Scope::pageable; }
+constexpr bool waits_once(Scope scope) { return scope == Scope::queued || scope == Scope::graph; }
 
 #define LANEWARP_SIZE(name, T) sizeof(T),
 constexpr std::size_t size_of(Type type) {

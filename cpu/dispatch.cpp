@@ -47,6 +47,11 @@ void offer(Kernels& kernels, const Kernel& kernel) {
   }
 }
 
+void offer_for_any_team(Kernels& kernels, Kernel kernel) {
+  kernel.runs_in_kept_team = true;
+  offer(kernels, kernel);
+}
+
 Context context_for(const Host& host, int threads) {
   const auto second = std::ranges::find(host.caches, 2, &CacheLevel::level);
   const CacheLevel& near = second == host.caches.end() ? host.caches.front() : *second;

@@ -7,6 +7,10 @@
 
 #include "common/kernel.hpp"
 
+namespace lanewarp::team {
+class Member;
+}
+
 namespace lanewarp::cpu {
 
 /// What a kernel may know of the machine.
@@ -16,6 +20,7 @@ struct Context {
   std::size_t cache_bytes = 0;       ///< what the caches that are faster than memory hold for these threads
   std::size_t last_cache_bytes = 0;  ///< what these threads reach of the last cache, however slow
   void* scratch = nullptr;           ///< aligned to a cache line, with its pages in place
+  team::Member* member = nullptr;    ///< in a kept team, where every thread makes the call: this thread
 };
 
 using Function = ViewFunction<void, Context>;
@@ -27,6 +32,7 @@ struct Kernel {
   ByType<Function> run;
   std::string_view implementation = {};  ///< where a variant has several, the fastest is timed
   ByType<ScratchSize> scratch{};
+  bool runs_in_kept_team = false;
 };
 
 using Kernels = std::vector<Kernel>;
@@ -34,5 +40,9 @@ using Kernels = std::vector<Kernel>;
 /// Adds `kernel`, in place of any of the same name. Instruction sets make their offers from the narrowest up,
 /// so `auto`, `simple` and the probes end as the widest that the machine runs.
 void offer(Kernels& kernels, const Kernel& kernel);
+
+/// The same for a kernel that also runs in a kept team. All threads then call it, so it must write its
+/// outputs only through `for_slices`, `reduce_slices` and `scan_slices`.
+void offer_for_any_team(Kernels& kernels, Kernel kernel);
 
 }  // namespace lanewarp::cpu

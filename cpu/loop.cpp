@@ -59,8 +59,8 @@ template <class L, class T>
 void plain(const loop::View<L, T>& a, const Context& context) {
   a.with_inputs([&, element = a.element, out = a.out](const auto*... in) {
     if constexpr (loop::is_sum<L>) {
-      *out = combine_slices<Wrapping<T>>(context, a.n,
-                                         [=](Range slice) { return plain_sum<T>(element, slice, in...); });
+      reduce_slices<Wrapping<T>>(context, a.n, out,
+                                 [=](Range slice) { return plain_sum<T>(element, slice, in...); });
     } else {
       for_slices(context, a.n, [=](Range slice) { plain_map(element, slice, out, in...); });
     }
@@ -87,7 +87,7 @@ void tuned(const loop::View<L, T>& a, const Context& context) {
   a.with_inputs([&](const auto*... in) {
     const auto run = [&](auto op) {
       if constexpr (loop::is_sum<L>) {
-        *a.out = map_reduce<T, Plus>(context, a.n, op, in...);
+        map_reduce<Plus>(context, a.n, op, a.out, in...);
       } else {
         map(context, a.n, op, a.out, in...);
       }
@@ -100,9 +100,11 @@ void tuned(const loop::View<L, T>& a, const Context& context) {
 
 template <class L>
 void offer_loop(Kernels& kernels, const char* name) {
-  offer(kernels, {name, plain_name, loop::by_type<L, Function>([]<class T>(T) { return &plain<L, T>; })});
+  offer_for_any_team(kernels,
+                     {name, plain_name, loop::by_type<L, Function>([]<class T>(T) { return &plain<L, T>; })});
   if constexpr (vectorised)
-    offer(kernels, {name, isa_name, loop::by_type<L, Function>([]<class T>(T) { return &tuned<L, T>; })});
+    offer_for_any_team(kernels,
+                       {name, isa_name, loop::by_type<L, Function>([]<class T>(T) { return &tuned<L, T>; })});
 }
 
 }  // namespace

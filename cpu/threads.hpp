@@ -1,5 +1,5 @@
 // The one way in which every CPU variant splits its work: a contiguous slice for each thread. One thread
-// opens no parallel region.
+// opens no parallel region, and a kept team is already in one.
 #pragma once
 
 #include <omp.h>
@@ -8,7 +8,7 @@
 #include <array>
 
 #include "common/carry.hpp"
-#include "common/host/team.hpp"
+#include "common/host/region.hpp"
 #include "cpu/primitives/simd.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
@@ -24,6 +24,10 @@ inline Range slice_of(Range whole, int thread, int threads) {
   return {boundary(thread), boundary(thread + 1)};
 }
 
+inline Range slice_of(Range whole, const team::Member& me) {
+  return slice_of(whole, me.thread(), me.threads());
+}
+
 /// In a parallel region: the calling thread's slice of [0, n).
 inline Range my_slice(std::size_t n) { return slice_of({0, n}, omp_get_thread_num(), omp_get_num_threads()); }
 
@@ -36,26 +40,51 @@ struct alignas(line_bytes) Partial {
 template <class T>
 using Partials = std::array<Partial<T>, team::max_threads>;
 
+/// For what one thread must do alone in a kept team.
+inline bool is_first_thread(const Context& context) {
+  return context.member == nullptr || context.member->thread() == 0;
+}
+
+/// Calls `body(member)` in each thread, and then waits for all: at a join, or in a kept team at a barrier.
+template <class Body>
+[[gnu::noinline]] void in_team(const Context& context, Body body) {
+  if (context.member == nullptr) return team::in_parallel(context.threads, body);
+  body(*context.member);
+  context.member->barrier();
+}
+
 template <class Body>
 void for_slices(const Context& context, std::size_t n, Body body) {
   if (context.threads == 1) return body(Range{0, n});
-#pragma omp parallel num_threads(context.threads) firstprivate(body)
-  body(slice_of({0, n}, omp_get_thread_num(), context.threads));
+  in_team(context, [n, body](const team::Member& me) { body(slice_of({0, n}, me)); });
 }
 
-/// What `body` returns for each slice, combined in the threads' order, so that the bits never vary.
+/// What `body` returns for each slice, combined in the threads' order, so that the bits never vary. It always
+/// forks.
 template <class Result, class Body, class Combine = std::plus<Result>>
 Result combine_slices(const Context& context, std::size_t n, Body body, Combine combine = {}) {
   if (context.threads == 1) return body(Range{0, n});
   Partials<Result> partials;
-#pragma omp parallel num_threads(context.threads) firstprivate(body)
-  {
-    const int thread = omp_get_thread_num();
-    partials[thread].value = body(slice_of({0, n}, thread, context.threads));
-  }
+  team::in_parallel(context.threads, [n, body, &partials](const team::Member& me) {
+    partials[me.thread()].value = body(slice_of({0, n}, me));
+  });
   Result result = partials[0].value;
   for (int thread = 1; thread < context.threads; ++thread) result = combine(result, partials[thread].value);
   return result;
+}
+
+/// The same in either team, stored to `out`. A kept team's barrier carries the threads' results.
+template <class Result, class T, class Body, class Combine = std::plus<Result>>
+void reduce_slices(const Context& context, std::size_t n, T* out, Body body, Combine combine = {}) {
+  if (context.member == nullptr) {
+    *out = static_cast<T>(combine_slices<Result>(context, n, body, combine));
+    return;
+  }
+  team::Member& me = *context.member;
+  Result result{};
+  me.exchange(Result{body(slice_of({0, n}, me))},
+              [&](int thread, Result part) { result = thread == 0 ? part : combine(result, part); });
+  if (me.thread() == 0) *out = static_cast<T>(result);
 }
 
 /// A scan needs each slice twice: `sum(slice)`, and when all sums are known `scan(slice, all before it)`. So
@@ -63,26 +92,21 @@ Result combine_slices(const Context& context, std::size_t n, Body body, Combine 
 template <class T, class Combine = Plus, class Sum, class Scan>
 void scan_slices(const Context& context, std::size_t n, Sum sum, Scan scan) {
   using Sums = Total<T, Combine>;
-  const int threads = context.threads;
-  if (threads == 1) return scan(Range{0, n}, Sums{Combine::template identity<T>});
-  const std::size_t round = round_up(context.core_cache_bytes / 4 / sizeof(T), slice_granule) * threads;
-  std::array<Partials<Sums>, 2> partials;  // rounds alternate between them, which saves a second barrier
-#pragma omp parallel num_threads(threads) firstprivate(sum, scan)
-  {
-    const int thread = omp_get_thread_num();
+  if (context.threads == 1) return scan(Range{0, n}, Sums{Combine::template identity<T>});
+  const std::size_t round =
+      round_up(context.core_cache_bytes / 4 / sizeof(T), slice_granule) * context.threads;
+  in_team(context, [=](team::Member& me) {
     Carry<T, Combine> carry;
-    for (std::size_t begin = 0, parity = 0; begin < n; begin += round, parity ^= 1U) {
-      const Range slice = slice_of({begin, std::min(n, begin + round)}, thread, threads);
-      partials[parity][thread].value = sum(slice);
-#pragma omp barrier
+    for (std::size_t begin = 0; begin < n; begin += round) {
+      const Range slice = slice_of({begin, std::min(n, begin + round)}, me);
       Sums before = 0;
-      for (int other = 0; other < threads; ++other) {
-        if (other == thread) before = carry.total();
-        carry.add(partials[parity][other].value);
-      }
+      me.exchange(Sums{sum(slice)}, [&](int thread, Sums part) {
+        if (thread == me.thread()) before = carry.total();
+        carry.add(part);
+      });
       scan(slice, before);
     }
-  }
+  });
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -20,6 +20,15 @@ class Unavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A variant did what a CUDA graph cannot hold, such as a wait.
+class CaptureError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Makes so many calls, and returns when the last has ended.
+using BoundCalls = std::function<void(std::int64_t)>;
+
 struct Call {
   const Kernel* kernel = nullptr;
   Geometry geometry{};
@@ -47,8 +56,8 @@ class DeviceArrays {
   /// Whether the guard zones of every array and scratch are whole. Mends those that are not.
   virtual bool check_guards() = 0;
 
-  /// A function that runs one such call to its end. Its scratch is allocated here.
-  virtual std::function<void()> bind(const Call& call) = 0;
+  /// Its scratch is allocated here, and its graphs are built.
+  virtual BoundCalls bind(const Call& call) = 0;
 
   /// Of the latest call in the `kernel` scope, by the device's events.
   virtual double kernel_seconds() const = 0;

@@ -43,6 +43,7 @@ if with_cuda
       'gpu_runtime',
       'runtime/device_hash.cu',
       'runtime/flush.cu',
+      'runtime/graphs.cpp',
       'runtime/handles.cpp',
       'runtime/nvml.cpp',
       'runtime/open.cu',

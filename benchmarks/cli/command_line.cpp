@@ -236,6 +236,9 @@ void add_case_options(CLI::App& app, Selection& chosen, const Registry& registry
   group.list("--threads", "numbers, or all")->check(stored_by([&](const std::string& text) {
     chosen.threads.push_back(parse_threads(text));
   }));
+  const auto has_own_team = [](const Workload* workload) { return workload->find_axis("team") != nullptr; };
+  if (std::ranges::none_of(registry.offered_workloads(), has_own_team))
+    group.names_of("--team", chosen.teams);
   group.names_of("--cache", chosen.caches);
   group.names_of("--scope", chosen.scopes);
   group.names_of("--transfer", chosen.transfers);

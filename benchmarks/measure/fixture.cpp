@@ -7,7 +7,7 @@
 #include <ranges>
 
 #include "common/host/clock.hpp"
-#include "common/host/team.hpp"
+#include "common/host/region.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/flush.hpp"
 #include "gpu/runtime/steps.hpp"
@@ -31,6 +31,19 @@ double checksum_of(const std::vector<ArraySpec>& specs, const Arguments& after) 
 }
 
 }  // namespace
+
+void BoundCall::repeat(std::int64_t calls) const {
+  if (on_gpu) return on_gpu(calls);
+  const auto make_calls = [&](const cpu::Context& setting) {
+    for (std::int64_t k = 0; k < calls; ++k) on_cpu(setting);
+  };
+  if (!keeps_team) return make_calls(context);
+  team::in_parallel(context.threads, [&](team::Member& member) {
+    cpu::Context mine = context;
+    mine.member = &member;
+    make_calls(mine);
+  });
+}
 
 Fixture::Fixture(const Group& group, const Machine& machine, std::size_t skew)
     : problem_(group.problem),
@@ -142,6 +155,7 @@ BoundCall Fixture::bind(const Case& one, const Implementation& implementation, b
   BoundCall call{context_for(wake(one))};
   if (one.side == Side::cpu) {
     call.on_cpu = implementation.cpu->run[problem_.type].bind(pageable_.arguments());
+    call.keeps_team = one.team == Team::kept && call.context.threads > 1;
   } else {
     call.on_gpu = device_->bind({implementation.gpu, one.geometry, one.scope, one.transfer, &arrays_for(one),
                                  call.context.threads, checking});
@@ -149,10 +163,10 @@ BoundCall Fixture::bind(const Case& one, const Implementation& implementation, b
   return call;
 }
 
-/// Its role, if there is one. A PCIe probe need not bring its input to the device.
+/// Its role, if there is one. A PCIe probe or a mapped call need not bring its input to the device.
 std::string Fixture::changed_input(const Case& one, const Implementation& implementation) {
   const bool on_host = one.side == Side::cpu || one.starts_on_host();
-  const bool on_device = one.side == Side::gpu && !implementation.gpu->pcie;
+  const bool on_device = one.side == Side::gpu && !implementation.gpu->pcie && !one.is_mapped();
   for (const auto& [k, hash] : hashes_) {
     if ((on_host && arrays_for(one)[k].hash() != hash) || (on_device && device_->hash(k) != hash))
       return std::string(specs_[k].role);
@@ -166,15 +180,26 @@ bool Fixture::check_guards(const Case& one, HostArrays& arrays) {
   return whole;
 }
 
+/// Returns one call's seconds.
+double Fixture::call_from_fresh_input(const Case& one, const Implementation& implementation,
+                                      std::int64_t calls) {
+  reset_outputs(arrays_for(one));
+  if (one.side == Side::gpu) prepare_device(one);
+  const BoundCall call = bind(one, implementation, true);
+  return seconds_of([&] { call.repeat(calls); }) / static_cast<double>(calls);
+}
+
 Checked Fixture::check(const Case& one, const Implementation& implementation) {
   HostArrays& arrays = arrays_for(one);
   const Arguments& after = arrays.arguments();
   prepare_checks();
-  reset_outputs(arrays);
-  if (one.side == Side::gpu) prepare_device(one);
   Checked checked;
   try {
-    checked.seconds = seconds_of(bind(one, implementation, true));
+    // These leave a kernel's state behind, and launch each graph that the checked calls replay. In place, the
+    // reference is that of a single call.
+    if (one.is_back_to_back()) call_from_fresh_input(one, implementation, 3);
+    checked.seconds =
+        call_from_fresh_input(one, implementation, one.is_back_to_back() && originals_.empty() ? 2 : 1);
     for (std::size_t k = 0; one.side == Side::gpu && !one.starts_on_host() && k < specs_.size(); ++k) {
       if (specs_[k].is_written()) device_->download(k, arrays[k], copying_threads(k));
     }
@@ -183,6 +208,8 @@ Checked Fixture::check(const Case& one, const Implementation& implementation) {
         checked.counted_bytes += valid_length(spec, after) * problem_.element_bytes(spec);
     }
   } catch (const ArgumentError& error) {
+    checked.verdict.fault = error.what();
+  } catch (const gpu::CaptureError& error) {
     checked.verdict.fault = error.what();
   }
   // Before the reference, which reads the same inputs and would follow a ruined index.
@@ -228,11 +255,7 @@ bool Fixture::needs_manual_time(const Case& one) const {
 }
 
 double Fixture::time(const Case& one, const BoundCall& call, std::int64_t calls) {
-  if (!needs_manual_time(one)) {
-    return seconds_of([&] {
-      for (std::int64_t k = 0; k < calls; ++k) call();
-    });
-  }
+  if (!needs_manual_time(one)) return seconds_of([&] { call.repeat(calls); });
   double seconds = 0;
   for (std::int64_t k = 0; k < calls; ++k) {
     if (restores_) restore(one, call.context.threads);

@@ -24,9 +24,13 @@ struct Checked {
 struct BoundCall {
   cpu::Context context;
   cpu::Function::Bound on_cpu{};
-  std::function<void()> on_gpu{};
+  gpu::BoundCalls on_gpu{};
+  bool keeps_team = false;
 
-  void operator()() const { on_cpu ? on_cpu(context) : on_gpu(); }
+  void operator()() const { on_cpu ? on_cpu(context) : on_gpu(1); }
+
+  /// So many calls, in the case's team or scope.
+  void repeat(std::int64_t calls) const;
 };
 
 class Fixture {
@@ -42,7 +46,8 @@ class Fixture {
   /// The arrays as they were filled, whatever calls have done since.
   const Arguments& input() const { return input_; }
 
-  /// One call from fresh input, with the output poisoned first. It must leave its inputs as they were.
+  /// One call from fresh input, with the output poisoned first. It must leave its inputs as they were. Where
+  /// calls run back to back, others come before it.
   Checked check(const Case& one, const Implementation& implementation);
 
   /// Wakes the threads that the case uses and returns how many there are.
@@ -69,6 +74,7 @@ class Fixture {
   int copying_threads(std::size_t array) const;
   void make_resident();
   void prepare_device(const Case& one);
+  double call_from_fresh_input(const Case& one, const Implementation& implementation, std::int64_t calls);
   std::string changed_input(const Case& one, const Implementation& implementation);
   void restore(const Case& one, int threads);
   void flush(const Case& one, int threads);

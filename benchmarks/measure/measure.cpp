@@ -194,7 +194,8 @@ Sample Measurement::take_sample(std::size_t k, int round) {
   const std::int64_t calls = outcomes_[k].calls;
   // Starting the library's clock takes about a microsecond, so it times only repetitions that are known to be
   // long.
-  const bool manual = fixture_->needs_manual_time(one) || method_.calls || method_.min_seconds < 0.001;
+  const bool manual = fixture_->needs_manual_time(one) || one.is_back_to_back() || method_.calls ||
+                      method_.min_seconds < 0.001;
   Sample sample{.round = round};
   sample.seconds = run_repetition(calls, manual, [&](benchmark::State& state) {
     const BoundCall call = warmed_up(k, timings_[k].chosen);

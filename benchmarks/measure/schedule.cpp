@@ -30,7 +30,7 @@ bool is_open(const Outcome& a, const Outcome& b) {
 }
 
 auto placement(const Case& one) {
-  return std::tuple(one.side, one.threads, one.cache, one.scope, one.transfer, one.claim);
+  return std::tuple(one.side, one.threads, one.team, one.cache, one.scope, one.transfer, one.claim);
 }
 
 }  // namespace
@@ -67,8 +67,9 @@ Open open_cases(std::span<const Outcome> outcomes) {
   const auto judge = [&](std::size_t a, std::size_t b) {
     if (is_open(outcomes[a], outcomes[b])) open.insert({a, b});
   };
-  // The fastest on the CPU in each cache state, and in each of the GPU's places that is compared with it.
-  std::map<Cache, std::size_t> on_cpu;
+  // The fastest on the CPU in each cache state and team, and in each of the GPU's places that is compared
+  // with it.
+  std::map<std::pair<Cache, Team>, std::size_t> on_cpu;
   std::map<std::tuple<Cache, Scope, Transfer>, std::size_t> on_gpu;
   const auto keep_faster = [&](auto& fastest, auto key, std::size_t k) {
     std::size_t& held = fastest.emplace(key, k).first->second;
@@ -84,12 +85,15 @@ Open open_cases(std::span<const Outcome> outcomes) {
     }
     if (!one.claim.empty() || one.is_timed_on_device() || outcomes[k].counters.contains("inaccurate"))
       continue;
-    one.side == Side::cpu ? keep_faster(on_cpu, one.cache, k)
+    one.side == Side::cpu ? keep_faster(on_cpu, std::pair(one.cache, one.team), k)
                           : keep_faster(on_gpu, std::tuple(one.cache, one.scope, one.transfer), k);
   }
   for (const auto& [place, k] : on_gpu) {
-    if (const auto rival = on_cpu.find(std::get<Cache>(place)); rival != on_cpu.end())
-      judge(rival->second, k);
+    for (const Team team : {Team::forked, Team::kept}) {
+      const auto rival = on_cpu.find({std::get<Cache>(place), team});
+      if (rival != on_cpu.end() && (team == Team::forked || waits_once(std::get<Scope>(place))))
+        judge(rival->second, k);
+    }
   }
   const std::vector<std::size_t> verdicts(open.begin(), open.end());
   for (std::size_t k = 0; k < outcomes.size(); ++k) {

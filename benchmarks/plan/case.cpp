@@ -17,12 +17,31 @@ std::string Case::name() const {
   std::string text = claim.empty() ? "" : fmt::format("claim/{}/", claim);
   text += fmt::format("{}/{}/{}/{}", problem.workload->name(), name_of(side), variant, problem.name());
   if (side == Side::cpu) text += "/threads:" + (threads == all_threads ? "all" : std::to_string(threads));
+  if (team != Team::forked) text += fmt::format("/team:{}", name_of(team));
   text += fmt::format("/cache:{}", name_of(cache));
   if (side == Side::gpu) text += fmt::format("/scope:{}", name_of(scope));
   if (starts_on_host()) text += fmt::format("/transfer:{}", name_of(transfer));
   if (geometry.block != 0) text += fmt::format("/block:{}", geometry.block);
   if (geometry.grid != 0) text += fmt::format("/grid:{}", geometry.grid);
   return text;
+}
+
+std::string Case::contradiction() const {
+  if (is_mapped() && scope != Scope::pinned) return "transfer:mapped exists only in scope:pinned";
+  if (!is_back_to_back()) return "";
+  const std::string axis = side == Side::cpu ? "team:kept" : fmt::format("scope:{}", name_of(scope));
+  if (cache == Cache::cold) return axis + " has no cache:cold, since nothing comes between its calls";
+  if (problem.workload->needs_fresh_input(problem)) {
+    return fmt::format("{} cannot run {}, which works in place and needs its input anew for each call", axis,
+                       problem.workload->name());
+  }
+  if (side == Side::cpu && problem.workload->find_axis("team") != nullptr)
+    return fmt::format("{} cannot run {}, which has an axis of that name", axis, problem.workload->name());
+  const auto forks = [](const Implementation& one) { return !one.cpu->runs_in_kept_team; };
+  if (side == Side::cpu && std::ranges::any_of(implementations, forks))
+    return fmt::format("{} cannot run {}'s {}, which opens its own parallel region", axis,
+                       problem.workload->name(), variant);
+  return "";
 }
 
 bool Group::uses_gpu() const {
@@ -84,7 +103,7 @@ std::vector<Group> group_cases(std::vector<Case> cases) {
   }
   // Cases that need the same team and the same arrays run next to each other.
   const auto setting = [](const Case& one) {
-    return std::tuple(one.side, one.threads, one.scope, one.transfer, one.cache);
+    return std::tuple(one.side, one.threads, one.team, one.scope, one.transfer, one.cache);
   };
   for (Group& group : groups) std::ranges::stable_sort(group.cases, {}, setting);
   std::ranges::stable_sort(groups, {}, [](const Group& group) { return group.problem.array_bytes(); });

@@ -26,6 +26,7 @@ struct Case {
   Cache cache = Cache::hot;
   Scope scope = Scope::call;           ///< on the GPU
   Transfer transfer = Transfer::copy;  ///< in the host scopes
+  Team team = Team::forked;            ///< on the CPU
   gpu::Geometry geometry{};
   std::string claim{};    ///< the experiment that it belongs to, if any
   bool may_stop = false;  ///< is left out once a call would take too long
@@ -36,6 +37,13 @@ struct Case {
   }
   bool is_timed_on_device() const { return side == Side::gpu && scope == Scope::kernel; }
   bool starts_on_host() const { return side == Side::gpu && lanewarp::starts_on_host(scope); }
+  bool is_mapped() const { return starts_on_host() && transfer == Transfer::mapped; }
+
+  /// Whether a sample's calls follow each other without a fork or a wait between them.
+  bool is_back_to_back() const { return side == Side::cpu ? team == Team::kept : waits_once(scope); }
+
+  /// Why there is no such case, although each of its axes' values exists; empty if there is.
+  std::string contradiction() const;
 };
 
 /// The cases that share one input. Their repetitions alternate.

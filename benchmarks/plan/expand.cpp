@@ -82,6 +82,7 @@ std::vector<Case> cases_of(const Sweep& sweep, const Subject& subject, const Reg
   vary(cases, sweep.caches, &Case::cache);
   if (sweep.side == Side::cpu) {
     vary(cases, sweep.threads, &Case::threads);
+    vary(cases, sweep.teams, [](Case& one, Team team) { one.team = one.threads == 1 ? Team::forked : team; });
   } else {
     vary(cases, sweep.scopes, &Case::scope);
     vary(cases, sweep.transfers, [](Case& one, Transfer transfer) {

@@ -71,8 +71,9 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
     std::set<std::size_t> read;
     std::set<std::size_t> write;
     std::set<std::size_t> update;
+    std::set<Scope> launches{Scope::kernel, Scope::call};
   };
-  std::map<std::tuple<Side, int, Cache>, Needs> needs;
+  std::map<std::tuple<Side, int, Team, Cache>, Needs> needs;
   std::size_t pcie_bytes = 0;
   for (const Case& one : cases) {
     if (!one.claim.empty()) continue;
@@ -81,7 +82,8 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
           std::max(pcie_bytes, std::min(most_pcie_bytes, std::bit_floor(one.problem.array_bytes() / 2)));
       continue;
     }
-    Needs& wanted = needs[{one.side, one.threads, one.cache}];
+    Needs& wanted = needs[{one.side, one.threads, one.team, one.cache}];
+    wanted.launches.insert(one.scope);
     add_working_sets(one, wanted.read);
     const auto writes = [](const ArraySpec& array) {
       return array.is_written() && array.extent != Extent::scalar;
@@ -95,11 +97,12 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
 
   std::vector<Sweep> sweeps = arithmetic_sweeps(cases);
   for (const auto& [setting, wanted] : needs) {
-    const auto [side, threads, cache] = setting;
+    const auto [side, threads, team, cache] = setting;
     const auto add = [&](const char* name, const std::set<std::size_t>& sets, std::size_t arrays) {
       Sweep& sweep = sweeps.emplace_back(probe(name, side, {}));
       for (const std::size_t bytes : sets) sweep.sizes.push_back(bytes / arrays / sizeof(Word));
       sweep.threads = {threads};
+      sweep.teams = {team};
       sweep.caches = {cache};
       sweep.scopes = {Scope::kernel};
     };
@@ -108,7 +111,7 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
     add("probe/write", wanted.write, 1);
     add("probe/update", wanted.update, 1);  // the CPU alone has it
     add("probe/latency", {sizeof(Word)}, 1);
-    sweeps.back().scopes = {Scope::kernel, Scope::call};
+    sweeps.back().scopes = {wanted.launches.begin(), wanted.launches.end()};
   }
 
   if (pcie_bytes == 0) return sweeps;

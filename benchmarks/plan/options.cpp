@@ -10,8 +10,8 @@ bool Selection::includes(Side side) const {
 
 bool Selection::replaces_an_axis() const {
   return !(workloads.empty() && variants.empty() && types.empty() && sizes.empty() && threads.empty() &&
-           caches.empty() && scopes.empty() && transfers.empty() && blocks.empty() && grids.empty() &&
-           axes.empty() && inputs.empty());
+           teams.empty() && caches.empty() && scopes.empty() && transfers.empty() && blocks.empty() &&
+           grids.empty() && axes.empty() && inputs.empty());
 }
 
 }  // namespace lanewarp

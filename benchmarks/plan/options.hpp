@@ -36,6 +36,7 @@ struct Selection {
   std::vector<Type> types{};
   std::vector<std::size_t> sizes{};
   std::vector<int> threads{};
+  std::vector<Team> teams{};
   std::vector<Cache> caches{};
   std::vector<Scope> scopes{};
   std::vector<Transfer> transfers{};

@@ -44,6 +44,7 @@ Sweep replaced(Sweep sweep, const Selection& selection) {
   replace(sweep.sizes, selection.sizes);
   if (!selection.sizes.empty() || !selection.inputs.empty()) sweep.most_bytes = Sweep{}.most_bytes;
   replace(sweep.threads, selection.threads);
+  replace(sweep.teams, selection.teams);
   replace(sweep.caches, selection.caches);
   replace(sweep.scopes, selection.scopes);
   replace(sweep.transfers, selection.transfers);
@@ -106,6 +107,22 @@ void add_own_variants(Sweep& sweep, const Registry& registry) {
     if (!own.is_standard && own.side == sweep.side && std::ranges::any_of(sweep.variants, is_alike))
       sweep.variants.emplace_back(own.name);
   }
+}
+
+/// A preset's own combinations go in silence. Of those that were asked for, the user is told.
+void drop_contradictions(std::vector<Case>& cases, const Selection& selection, Plan& plan) {
+  std::set<std::string> reasons;
+  std::erase_if(cases, [&](const Case& one) {
+    const std::string why = one.contradiction();
+    const bool asked = one.side == Side::cpu
+                           ? !selection.teams.empty()
+                           : !(one.is_mapped() ? selection.transfers.empty() : selection.scopes.empty());
+    if (!why.empty() && asked) reasons.insert(why);
+    return !why.empty();
+  });
+  if (cases.empty() && !reasons.empty())
+    throw UsageError(fmt::format("nothing is left to run; {}", fmt::join(reasons, "; ")));
+  plan.notes.insert(plan.notes.end(), reasons.begin(), reasons.end());
 }
 
 /// Refuses a geometry that cannot be launched, and shortens a case whose launch would take too long.
@@ -229,6 +246,7 @@ std::vector<Case> selected_cases(const Selection& selection, const Registry& reg
   });
 
   std::vector<Case> cases = expand(sweeps, subjects, registry);
+  drop_contradictions(cases, selection, plan);
   std::set<std::string> notes;
   for (Case& one : cases) {
     if (machine.device) respect_geometry(one, *machine.device, notes);

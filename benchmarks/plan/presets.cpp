@@ -12,6 +12,7 @@ using enum Side;
 using enum Cache;
 using enum Scope;
 using enum Transfer;
+using enum Team;
 using Names = std::vector<std::string>;
 using Sizes = std::vector<std::size_t>;
 
@@ -28,6 +29,7 @@ Preset quick(const Host& host) {
   const std::string widest = simd_variants().back();
   const Sizes sizes = ladder(smallest, largest, 2);
   const Sizes steps = ladder(12, 20, 8);
+  const Sizes brief = ladder(smallest, 22, 2);  // beyond these a fork or a wait is a small part of a call
   const std::vector types{f32, f64};
   std::vector<Sweep> sweeps{
       {.side = cpu, .variants = {"auto", widest}, .types = types, .sizes = sizes},
@@ -44,6 +46,9 @@ Preset quick(const Host& host) {
       {.side = gpu, .variants = {"vendor", "tuned"}, .types = types, .sizes = sizes},
       {.side = gpu, .variants = {"tuned"}, .types = types, .sizes = sizes, .scopes = {pinned, pageable}},
       {.side = gpu, .variants = {"tuned"}, .sizes = sizes, .scopes = {pinned, pageable}, .transfers = {copy}},
+      {.side = gpu, .variants = {"tuned"}, .sizes = brief, .scopes = {pinned}, .transfers = {mapped}},
+      {.side = cpu, .variants = {widest}, .sizes = brief, .teams = {kept}},
+      {.side = gpu, .variants = {"tuned"}, .sizes = brief, .scopes = {queued, graph}},
       {.side = cpu, .variants = all_cpu_variants(), .sizes = steps, .threads = {1}},
       {.side = cpu, .variants = {widest}, .sizes = ladder(20, 20), .threads = thread_counts_between(host)},
       {.side = gpu, .variants = {"naive", "shared"}, .sizes = steps},
@@ -100,6 +105,14 @@ Preset full(const Host& host) {
                .sizes = top,
                .scopes = {pinned, pageable},
                .transfers = {copy}},
+              {.side = gpu,
+               .variants = {"tuned"},
+               .sizes = ladder(smallest, 26, 2),
+               .scopes = {pinned},
+               .transfers = {mapped}},
+              // calls back to back
+              {.side = cpu, .variants = {widest}, .sizes = ladder(smallest, 24), .teams = {kept}},
+              {.side = gpu, .variants = {"tuned"}, .sizes = ladder(smallest, 24), .scopes = {queued, graph}},
               // the kernels alone, and both sides from a cold cache
               {.side = gpu, .variants = gpu_pair, .sizes = even, .caches = {cold}, .scopes = {kernel}},
               {.side = gpu,
@@ -169,14 +182,15 @@ Preset verify() {
        .variants = all_cpu_variants(),
        .types = types,
        .sizes = sizes,
-       .threads = {1, all_threads}},
+       .threads = {1, all_threads},
+       .teams = {forked, kept}},
       {.side = cpu, .variants = all_cpu_variants(), .types = types, .sizes = {65'537}, .samples_axes = true},
       {.side = gpu,
        .variants = gpu_variants,
        .types = types,
        .sizes = sizes,
-       .scopes = {call, pinned, pageable},
-       .transfers = {copy, pipelined}},
+       .scopes = {call, queued, graph, pinned, pageable},
+       .transfers = {copy, pipelined, mapped}},
       {.side = gpu, .variants = gpu_variants, .types = types, .sizes = {65'537}, .samples_axes = true},
   };
   return {.sweeps = sweeps};

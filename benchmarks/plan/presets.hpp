@@ -29,6 +29,7 @@ struct Sweep {
   bool samples_axes = false;  ///< each of the workload's axes takes its sample values in turn
   bool only_loops = false;    ///< of users, and not the built-in workloads
   std::vector<int> threads{all_threads};
+  std::vector<Team> teams{Team::forked};
   std::vector<Cache> caches{Cache::hot};
   std::vector<Scope> scopes{Scope::call};
   std::vector<Transfer> transfers{Transfer::pipelined};

@@ -115,10 +115,10 @@ Total<T, Combine> reduce_slice(Op op, Range slice, const In*... in) {
   return Combine{}(carry.total(), edges);
 }
 
-template <class T, class Combine, class Op, class... In>
-T map_reduce(const Context& context, std::size_t n, Op op, const In*... in) {
+template <class Combine, class Op, class T, class... In>
+void map_reduce(const Context& context, std::size_t n, Op op, T* result, const In*... in) {
   const auto reduce = [=](Range slice) { return reduce_slice<T, Combine>(op, slice, in...); };
-  return static_cast<T>(combine_slices<Total<T, Combine>>(context, n, reduce, Combine{}));
+  reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
 }
 
 /// The same sum as a user writes it, for `scalar` and `auto`.

@@ -41,7 +41,7 @@ void read(const Probed<>& a, const Context& context) {
     for (const Word word : words) rest ^= word;
     return rest;
   };
-  *a.out = combine_slices<Word>(context, a.n, parity_of, std::bit_xor<Word>{});
+  reduce_slices<Word>(context, a.n, a.out, parity_of, std::bit_xor<Word>{});
 }
 
 template <Stores Kind, std::size_t Streams>
@@ -109,7 +109,7 @@ void multiply_add(const FmaRounds<T>& a, const Context& context) {
 void offer_probes(Kernels& kernels) {
   if constexpr (vectorised) {
     const auto limit = [&](std::string_view probe, Function run, std::string_view name) {
-      offer(kernels, {probe, "limit", {.i32 = run}, name});
+      offer_for_any_team(kernels, {probe, "limit", {.i32 = run}, name});
     };
     limit("probe/read", &read<1>, "one stream");
     limit("probe/read", &read<4>, "four streams");
@@ -122,7 +122,7 @@ void offer_probes(Kernels& kernels) {
     limit("probe/update", &update<1>, "one stream");
     limit("probe/update", &update<4>, "four streams");
     limit("probe/latency", &write<Stores::cached>, "");
-    offer(kernels, {"probe/fma", "limit", {&multiply_add<float>, &multiply_add<double>}});
+    offer_for_any_team(kernels, {"probe/fma", "limit", {&multiply_add<float>, &multiply_add<double>}});
   }
 }
 

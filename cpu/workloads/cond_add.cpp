@@ -70,12 +70,12 @@ void plain_cond_add_by_select(const CondAdd<T>& a, const Context& context) {
 
 void offer_cond_add(Kernels& kernels) {
   if constexpr (vectorised) {
-    offer(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add), "if"});
-    offer(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add_by_select), "select"});
+    offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add), "if"});
+    offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add_by_select), "select"});
     offer(kernels, {"cond_add", "simple", LANEWARP_EACH_TYPE(simple_cond_add)});
-    offer(kernels, {"cond_add", isa_name, LANEWARP_EACH_TYPE(tuned_cond_add)});
+    offer_for_any_team(kernels, {"cond_add", isa_name, LANEWARP_EACH_TYPE(tuned_cond_add)});
   } else {
-    offer(kernels, {"cond_add", "scalar", LANEWARP_EACH_TYPE(plain_cond_add)});
+    offer_for_any_team(kernels, {"cond_add", "scalar", LANEWARP_EACH_TYPE(plain_cond_add)});
   }
 }
 

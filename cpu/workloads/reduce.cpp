@@ -33,22 +33,22 @@ void simple_reduce(const Reduce<T>& a, const Context& context) {
 /// error.
 template <class T>
 void tuned_reduce(const Reduce<T>& a, const Context& context) {
-  *a.sum = map_reduce<T, Plus>(context, a.n, Identity{}, a.x);
+  map_reduce<Plus>(context, a.n, Identity{}, a.sum, a.x);
 }
 
 template <class T>
 void plain_reduce(const Reduce<T>& a, const Context& context) {
-  *a.sum = combine_slices<Wrapping<T>>(context, a.n,
-                                       [&a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); });
+  reduce_slices<Wrapping<T>>(context, a.n, a.sum,
+                             [&a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); });
 }
 
 }  // namespace
 
 void offer_reduce(Kernels& kernels) {
-  offer(kernels, {"reduce", plain_name, LANEWARP_EACH_TYPE(plain_reduce)});
+  offer_for_any_team(kernels, {"reduce", plain_name, LANEWARP_EACH_TYPE(plain_reduce)});
   if constexpr (vectorised) {
     offer(kernels, {"reduce", "simple", LANEWARP_EACH_TYPE(simple_reduce)});
-    offer(kernels, {"reduce", isa_name, LANEWARP_EACH_TYPE(tuned_reduce)});
+    offer_for_any_team(kernels, {"reduce", isa_name, LANEWARP_EACH_TYPE(tuned_reduce)});
   }
 }
 

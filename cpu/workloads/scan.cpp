@@ -69,10 +69,10 @@ void plain_scan(const Scan<T>& a, const Context& context) {
 }  // namespace
 
 void offer_scan(Kernels& kernels) {
-  offer(kernels, {"scan", plain_name, LANEWARP_EACH_TYPE(plain_scan)});
+  offer_for_any_team(kernels, {"scan", plain_name, LANEWARP_EACH_TYPE(plain_scan)});
   if constexpr (vectorised) {
     offer(kernels, {"scan", "simple", LANEWARP_EACH_TYPE(simple_scan)});
-    offer(kernels, {"scan", isa_name, LANEWARP_EACH_TYPE(tuned_scan)});
+    offer_for_any_team(kernels, {"scan", isa_name, LANEWARP_EACH_TYPE(tuned_scan)});
   }
 }
 

@@ -83,7 +83,7 @@ class CudaGpu final : public Gpu {
   }
 
   std::shared_ptr<void> pin(std::span<std::byte> bytes) override {
-    if (cudaHostRegister(bytes.data(), std::max<std::size_t>(1, bytes.size()), cudaHostRegisterDefault) ==
+    if (cudaHostRegister(bytes.data(), std::max<std::size_t>(1, bytes.size()), cudaHostRegisterMapped) ==
         cudaSuccess) {
       return {bytes.data(), Releaser<cudaHostUnregister>{}};
     }

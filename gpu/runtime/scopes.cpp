@@ -1,10 +1,13 @@
 #include "gpu/runtime/scopes.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "gpu/runtime/device_hash.hpp"
+#include "gpu/runtime/graphs.hpp"
 
 namespace lanewarp::gpu {
 namespace {
@@ -47,20 +50,57 @@ class CudaArrays final : public DeviceArrays {
     return whole;
   }
 
-  std::function<void()> bind(const Call& call) override {
+  BoundCalls bind(const Call& call) override {
+    if (waits_once(call.scope)) return bind_back_to_back(call);
+    return [one = bind_one(call)](std::int64_t calls) {
+      for (std::int64_t k = 0; k < calls; ++k) one();
+    };
+  }
+
+  double kernel_seconds() const override { return kernel_seconds_; }
+
+ private:
+  Range everything() const { return {0, arguments_.n}; }
+
+  QueueKernel bind_kernel(const Call& call, const Arguments& arguments) {
+    return [this, &scratch = scratch_for(*call.kernel), geometry = call.geometry,
+            kernel = call.kernel->run[problem_.type].bind(arguments)](Range range, cudaStream_t stream) {
+      kernel({device_, range, stream, scratch.data(), scratch.size(), geometry});
+    };
+  }
+
+  /// Scalar results stay on the device. A variant keeps its graphs, so later checks replay them on other
+  /// data.
+  BoundCalls bind_back_to_back(const Call& call) {
+    cudaStream_t stream = streams_.main.get();
+    const auto queue = [this, stream, kernel = bind_kernel(call, arguments_)] {
+      kernel(everything(), stream);
+    };
+    const Graphs* graphs = nullptr;
+    if (call.scope == Scope::graph) {
+      const std::tuple key(call.kernel, call.geometry.grid, call.geometry.block);
+      graphs = &graphs_.try_emplace(key, stream, queue).first->second;
+    }
+    return [=](std::int64_t calls) {
+      if (graphs != nullptr) {
+        graphs->launch(calls);
+      } else {
+        for (std::int64_t k = 0; k < calls; ++k) queue();
+      }
+      check(cudaStreamSynchronize(stream), "running a kernel");
+    };
+  }
+
+  /// A function that runs one call to its end.
+  std::function<void()> bind_one(const Call& call) {
     if (call.kernel->pcie) {
       const PcieLaunch on{call.host->arguments(), streams_.pipeline.upload_stream(),
                           streams_.pipeline.download_stream(), call.checking};
       return [on, probe = call.kernel->pcie.bind(arguments_)] { probe(on); };
     }
+    if (starts_on_host(call.scope) && call.transfer == Transfer::mapped) return bind_mapped(call);
     const bool direct = call.scope == Scope::call && call.kernel->stores_result;
-    const DeviceBuffer& scratch = scratch_for(*call.kernel);
-    const QueueKernel queue =
-        [this, &scratch, geometry = call.geometry,
-         kernel = call.kernel->run[problem_.type].bind(direct ? with_results_on_host() : arguments_)](
-            Range range, cudaStream_t stream) {
-          kernel({device_, range, stream, scratch.data(), scratch.size(), geometry});
-        };
+    const QueueKernel queue = bind_kernel(call, direct ? with_results_on_host() : arguments_);
     if (call.scope == Scope::kernel && !call.checking) return [=, this] { time_on_device(queue); };
     if (!starts_on_host(call.scope)) return [=, this] { launch_and_wait(queue, direct, call.checking); };
     return [=, this] {
@@ -78,10 +118,31 @@ class CudaArrays final : public DeviceArrays {
     };
   }
 
-  double kernel_seconds() const override { return kernel_seconds_; }
-
- private:
-  Range everything() const { return {0, arguments_.n}; }
+  /// The kernel gets the host's pinned arrays. A scalar that it adds to atomically stays on the device and is
+  /// copied, or each addition would cross PCIe.
+  std::function<void()> bind_mapped(const Call& call) {
+    const Arguments& host = call.host->arguments();
+    const std::vector<std::size_t> copied =
+        call.kernel->stores_result ? std::vector<std::size_t>{} : results_;
+    Arguments mapped = arguments_;
+    for (std::size_t k = 0; k < specs_.size(); ++k) {
+      if (std::ranges::count(copied, k) == 0)
+        check(cudaHostGetDevicePointer(&mapped.arrays[k].data, host.arrays[k].data, 0),
+              "mapping host memory");
+    }
+    return [=, this, &host, queue = bind_kernel(call, mapped)] {
+      cudaStream_t stream = streams_.main.get();
+      const auto copy = [&](void* to, const void* from, std::size_t k) {
+        check(cudaMemcpyAsync(to, from, arrays_[k].size(), cudaMemcpyDefault, stream), "copying a scalar");
+      };
+      for (const std::size_t k : copied) {
+        if (specs_[k].is_read()) copy(arrays_[k].data(), host.arrays[k].data, k);
+      }
+      queue(everything(), stream);
+      for (const std::size_t k : copied) copy(host.arrays[k].data, arrays_[k].data(), k);
+      check(cudaStreamSynchronize(stream), "running a kernel");
+    };
+  }
 
   /// Copies the start of an array through the staging buffers.
   void stage(Direction direction, std::size_t array, std::span<std::byte> on_host, int threads) {
@@ -167,8 +228,9 @@ class CudaArrays final : public DeviceArrays {
   std::vector<Step> staged_steps_;
   std::vector<DeviceBuffer> arrays_;
   std::map<const Kernel*, DeviceBuffer> scratch_;
-  std::vector<std::size_t> results_;  ///< the scalar outputs
-  PinnedMemory results_on_host_;      ///< where they arrive in the `call` scope
+  std::map<std::tuple<const Kernel*, unsigned, unsigned>, Graphs> graphs_;  ///< by kernel and geometry
+  std::vector<std::size_t> results_;                                        ///< the scalar outputs
+  PinnedMemory results_on_host_;  ///< where they arrive in the `call` scope
   double kernel_seconds_ = 0;
 };
 

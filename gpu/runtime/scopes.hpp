@@ -1,4 +1,4 @@
-// The four scopes of a GPU time, implemented once for all workloads.
+// The scopes of a GPU time, implemented once for all workloads.
 #pragma once
 
 #include <memory>

@@ -20,7 +20,7 @@ void blur(const Blur<T>& a, const Context& context) {
 
 template <class T>
 void minimum(const Reduce<T>& a, const Context& context) {
-  *a.sum = map_reduce<T, Min>(context, a.n, Identity{}, a.x);
+  map_reduce<Min>(context, a.n, Identity{}, a.sum, a.x);
 }
 
 template <class T>
@@ -32,8 +32,8 @@ void running_max(const Scan<T>& a, const Context& context) {
 
 void offer_core(Kernels& kernels) {
   if constexpr (vectorised) {
-    offer(kernels, {"minimum", isa_name, LANEWARP_EACH_TYPE(minimum)});
-    offer(kernels, {"running_max", isa_name, LANEWARP_EACH_TYPE(running_max)});
+    offer_for_any_team(kernels, {"minimum", isa_name, LANEWARP_EACH_TYPE(minimum)});
+    offer_for_any_team(kernels, {"running_max", isa_name, LANEWARP_EACH_TYPE(running_max)});
   } else {
     offer(kernels,
           {"blur", {"by-hand", Role::user, "a loop with an atomic counter"}, LANEWARP_EACH_TYPE(blur)});

@@ -122,7 +122,7 @@ TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
       std::set<std::size_t> hashes;
       for (int run = 0; run < 5; ++run) {
         device->poison(1);
-        device->bind({.kernel = tuned.implementations.front().gpu, .checking = true})();
+        device->bind({.kernel = tuned.implementations.front().gpu, .checking = true})(1);
         device->download(1, arrays[1], 1);
         hashes.insert(std::hash<std::string_view>{}(
             {reinterpret_cast<const char*>(arrays[1].bytes().data()), arrays[1].bytes().size()}));

@@ -42,9 +42,11 @@ template <class T>
 void tuned_gather(const Gather<T>& a, const Context& context) {
   if (const auto sliced = SlicedGather<T>::plan(a, context);
       sliced && context.scratch != nullptr && sliced->is_scattered()) {
-    const Range done = sliced->run(context);
-    gather_slice<Stores::cached>(a, {0, done.begin});
-    gather_slice<Stores::cached>(a, {done.end, a.n});
+    if (is_first_thread(context)) {
+      gather_slice<Stores::cached>(a, {0, sliced->whole_tiles().begin});
+      gather_slice<Stores::cached>(a, {sliced->whole_tiles().end, a.n});
+    }
+    sliced->run(context);
   } else if (outgrows_cache(context, a.n * (sizeof(Index) + sizeof(T)))) {
     for_slices(context, a.n, [&a](Range slice) { gather_slice<Stores::non_temporal>(a, slice); });
   } else {
@@ -88,13 +90,14 @@ void plain_gather_for_intel(const Gather<T>& a, const Context& context) {
 }  // namespace
 
 void offer_gather(Kernels& kernels) {
-  offer(kernels, {"gather", plain_name, LANEWARP_EACH_TYPE(plain_gather)});
+  offer_for_any_team(kernels, {"gather", plain_name, LANEWARP_EACH_TYPE(plain_gather)});
 #if XSIMD_WITH_AVX2
-  offer(kernels, {"gather", "auto", LANEWARP_EACH_TYPE(plain_gather_for_intel), "gather instructions"});
+  offer_for_any_team(kernels,
+                     {"gather", "auto", LANEWARP_EACH_TYPE(plain_gather_for_intel), "gather instructions"});
 #endif
   if constexpr (vectorised) {
     offer(kernels, {"gather", "simple", LANEWARP_EACH_TYPE(simple_gather)});
-    offer(
+    offer_for_any_team(
         kernels,
         {"gather", isa_name, LANEWARP_EACH_TYPE(tuned_gather), {}, LANEWARP_EACH_TYPE(tuned_gather_scratch)});
   }

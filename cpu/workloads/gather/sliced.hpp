@@ -56,13 +56,15 @@ class SlicedGather {
     return jumps > samples / 2 && repeats < samples / 16;
   }
 
-  /// Gathers the whole tiles and returns their range.
-  Range run(const Context& context) const {
+  Range whole_tiles() const { return {until_line(a_.out), until_line(a_.out) + (tiles_ * tile)}; }
+
+  /// Gathers the whole tiles.
+  void run(const Context& context) const {
     auto* scratch = static_cast<std::byte*>(context.scratch);
     auto* ranks = reinterpret_cast<Rank*>(scratch);
     auto* starts = reinterpret_cast<Start*>(scratch + starts_offset());
     auto* workspaces = reinterpret_cast<Workspace*>(scratch + scratch_bytes(0));
-    const std::size_t begin = until_line(a_.out);
+    const std::size_t begin = whole_tiles().begin;
     const auto for_each = [&](std::size_t count, auto body) {
       for_slices(context, count * slice_granule, [&](Range share) {
         for (std::size_t k = share.begin / slice_granule; k < share.end / slice_granule; ++k)
@@ -76,7 +78,6 @@ class SlicedGather {
     for_each(tiles_, [&](std::size_t t, Workspace& mine) {
       unsort(a_.out + begin + (t * tile), ranks + (t * tile), mine);
     });
-    return {begin, begin + (tiles_ * tile)};
   }
 
  private:

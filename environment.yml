@@ -18,6 +18,7 @@ dependencies:
   - libhwloc=2.15
   - zlib=1.3
   - icu=78
+  - cccl=3.2.0
   - cuda-nvml-dev=12.9
   - python=3.12
   - numpy=2.5

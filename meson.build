@@ -20,12 +20,14 @@ experiments = ['accumulators', 'loads', 'accesses', 'divergence', 'reductions', 
 fs = import('fs')
 suffixes = {'common': '.cpp', 'cpu': '.cpp', 'gpu': '.cu'}
 module_sources = {'common': [], 'cpu': [], 'gpu': []}
+workloads_on_cpu = []
 foreach name : modules + experiments
   parts = 0
   foreach side, suffix : suffixes
     foreach folder : ['workloads', 'workloads' / name, 'probes', 'experiments', '.']
       if fs.is_file(side / folder / name + suffix)
         module_sources += {side: module_sources[side] + files(side / folder / name + suffix)}
+        workloads_on_cpu += side == 'cpu' and folder.startswith('workloads') ? [side / folder / name + suffix] : []
         parts += 1
       endif
     endforeach

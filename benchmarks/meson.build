@@ -11,6 +11,7 @@ endforeach
 settings = configuration_data()
 settings.set_quoted('VERSION', meson.project_version())
 settings.set_quoted('COMPILER', cpp.get_id() + ' ' + cpp.version())
+settings.set_quoted('PEER_COMPILER', clang_version == '' ? '' : 'clang ' + clang_version)
 settings.set_quoted('CUDA_COMPILER', with_cuda ? 'nvcc ' + nvcc.version() : '')
 settings.set_quoted('OPTIMIZATION', get_option('optimization'))
 settings.set_quoted('FLAGS', ' '.join(exact_math + kernel_flags + get_option('cpp_args')))

@@ -19,6 +19,7 @@ struct Module {
   void (*define)(Workloads&);
   std::array<void (*)(cpu::Kernels&), 6> offer_cpu;  ///< for each instruction set, in order
   void (*offer_gpu)(gpu::Catalog&);
+  std::array<void (*)(cpu::Kernels&), 4> offer_peers{};  ///< for each further build of the plain loops
 };
 
 /// The whole program, with these modules beside the built-in ones. Returns the exit status, and throws
@@ -38,13 +39,15 @@ int run_main(int argc, char** argv, const std::vector<Module>& own);
   namespace lanewarp {                                                                              \
   [[gnu::weak]] void define_##name(Workloads&);                                                     \
   LANEWARP_INSTRUCTION_SETS(LANEWARP_DECLARE_OFFER, offer_##name)                                   \
+  LANEWARP_PEER_BUILDS(LANEWARP_DECLARE_OFFER, offer_##name)                                        \
   namespace gpu {                                                                                   \
   [[gnu::weak]] void offer_##name(Catalog&);                                                        \
   }                                                                                                 \
   static const Module name##_module{#name,                                                          \
                                     define_##name,                                                  \
                                     {LANEWARP_INSTRUCTION_SETS(LANEWARP_NAME_OFFER, offer_##name)}, \
-                                    gpu::offer_##name};                                             \
+                                    gpu::offer_##name,                                              \
+                                    {LANEWARP_PEER_BUILDS(LANEWARP_NAME_OFFER, offer_##name)}};     \
   }
 
 /// For a list of modules that the build gives as a macro.

@@ -20,7 +20,8 @@ std::vector<ListedVariant> standard_variants() {
   using enum Role;
   std::vector<ListedVariant> variants{
       {{"scalar", baseline, "the plain loop, vectoriser off"}, cpu},
-      {{"auto", peer, "the plain loop under omp simd, at the widest instruction set"}, cpu},
+      {{"auto", peer, "the plain loop under omp simd, in its fastest build for the widest instruction set"},
+       cpu},
       {{"simple", baseline, "the textbook xsimd loop, at the widest instruction set"}, cpu},
       {{"sse2", ours, "xsimd, 128-bit"}, cpu},
       {{"sse4.2", ours, "xsimd, 128-bit with blends"}, cpu},
@@ -40,12 +41,21 @@ std::vector<ListedVariant> standard_variants() {
 
 }  // namespace
 
+std::string Implementation::name() const {
+  if (cpu == nullptr) return std::string(gpu->implementation);
+  const bool has_both = !cpu->build.empty() && !cpu->implementation.empty();
+  return fmt::format("{}{}{}", cpu->build, has_both ? ", " : "", cpu->implementation);
+}
+
 Registry::Registry(const std::vector<Module>& own) : variants(standard_variants()) {
   for (const Module& module :
        {LANEWARP_MODULES(LANEWARP_NAME_MODULE) LANEWARP_EXPERIMENTS(LANEWARP_NAME_MODULE)})
     add(module, false);
   for (const Module& module : own) add(module, true);
-  for (const cpu::Kernel& kernel : cpu) list_variant(Side::cpu, kernel.variant);
+  for (cpu::Kernel& kernel : cpu) {
+    list_variant(Side::cpu, kernel.variant);
+    if (kernel.variant.name == "auto" && kernel.build.empty()) kernel.build = cpu::main_build();
+  }
   for (const gpu::Kernel& kernel : gpu.kernels) list_variant(Side::gpu, kernel.variant);
 }
 
@@ -62,8 +72,18 @@ void Registry::add(const Module& module, bool is_own) {
     workloads.push_back(std::move(workload));
   }
   const std::vector<cpu::InstructionSet> sets = cpu::instruction_sets();
+  std::string_view widest;
   for (std::size_t k = 0; k < sets.size(); ++k) {
-    if (sets[k].missing_feature.empty() && module.offer_cpu[k] != nullptr) module.offer_cpu[k](cpu);
+    if (!sets[k].missing_feature.empty() || module.offer_cpu[k] == nullptr) continue;
+    module.offer_cpu[k](cpu);
+    widest = sets[k].name;
+  }
+  const std::vector<cpu::PeerBuild> builds = cpu::peer_builds();
+  for (std::size_t k = 0; k < builds.size(); ++k) {
+    if (builds[k].set != widest || module.offer_peers[k] == nullptr) continue;
+    cpu::Kernels built;
+    module.offer_peers[k](built);
+    for (const cpu::Kernel& kernel : built) cpu.emplace_back(kernel).build = builds[k].name;
   }
   if (module.offer_gpu != nullptr) module.offer_gpu(gpu);
 }

@@ -19,7 +19,8 @@ struct Implementation {
   const cpu::Kernel* cpu = nullptr;
   const gpu::Kernel* gpu = nullptr;
 
-  std::string_view name() const { return cpu != nullptr ? cpu->implementation : gpu->implementation; }
+  /// Such as "Clang, select"; empty where the variant has only one.
+  std::string name() const;
 };
 
 class Registry {

@@ -6,6 +6,12 @@
 
 namespace lanewarp::cpu {
 
+#ifdef __clang__
+std::string_view main_build() { return "Clang"; }
+#else
+std::string_view main_build() { return "GCC"; }
+#endif
+
 #ifdef __x86_64__
 namespace {
 
@@ -31,8 +37,13 @@ std::vector<InstructionSet> instruction_sets() {
                       LANEWARP_NEEDS("avx512bw"), LANEWARP_NEEDS("avx512vl")})},
   };
 }
+
+std::vector<PeerBuild> peer_builds() {
+  return {{"avx2", "GCC unrolled"}, {"avx2", "Clang"}, {"avx512", "GCC unrolled"}, {"avx512", "Clang"}};
+}
 #else
 std::vector<InstructionSet> instruction_sets() { return {{"scalar", ""}, {"neon", ""}}; }
+std::vector<PeerBuild> peer_builds() { return {{"neon", "GCC unrolled"}, {"neon", "Clang"}}; }
 #endif
 
 void offer(Kernels& kernels, const Kernel& kernel) {

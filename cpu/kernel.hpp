@@ -33,6 +33,7 @@ struct Kernel {
   std::string_view implementation = {};  ///< where a variant has several, the fastest is timed
   ByType<ScratchSize> scratch{};
   bool runs_in_kept_team = false;
+  std::string_view build = {};  ///< of `auto`: the compiler that made this one
 };
 
 using Kernels = std::vector<Kernel>;

@@ -102,7 +102,7 @@ template <class L>
 void offer_loop(Kernels& kernels, const char* name) {
   offer_for_any_team(kernels,
                      {name, plain_name, loop::by_type<L, Function>([]<class T>(T) { return &plain<L, T>; })});
-  if constexpr (vectorised)
+  if constexpr (has_xsimd_kernels)
     offer_for_any_team(kernels,
                        {name, isa_name, loop::by_type<L, Function>([]<class T>(T) { return &tuned<L, T>; })});
 }

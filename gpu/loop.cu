@@ -1,5 +1,6 @@
 // The GPU's variants of the loops that LANEWARP_LOOP_HEADER lists.
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 
 #include "common/loop/call.hpp"
 #include "gpu/primitives/map.cuh"
@@ -41,26 +42,37 @@ struct Term {
   }
 };
 
-template <class L, class T, std::size_t... K>
+template <class L, class T>
+auto terms_from(const loop::View<L, T>& a, std::size_t first) {
+  return [&]<std::size_t... K>(std::index_sequence<K...>) {
+    return Term<L, T, K...>{a.element, {(a.in[K] + first)...}};
+  }(std::make_index_sequence<loop::input_count<L>>{});
+}
+
+template <class L, class T>
 cudaError_t cub_sum(void* scratch, std::size_t& bytes, const loop::View<L, T>& a, Range range, T* sum,
-                    cudaStream_t stream, std::index_sequence<K...> /*inputs*/) {
+                    cudaStream_t stream) {
   using W = Wrapping<T>;
-  const Term<L, T, K...> term{a.element, {(a.in[K] + range.begin)...}};
-  return with_narrowest(range.size(), [&](auto count) {
+  return with_narrowest<T>(range.size(), [&](auto count) {
     return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0),
-                                              reinterpret_cast<W*>(sum), count, ::cuda::std::plus<>{}, term,
-                                              W{0}, stream);
+                                              reinterpret_cast<W*>(sum), count, ::cuda::std::plus<>{},
+                                              terms_from(a, range.begin), W{0}, stream);
   });
 }
 
-template <class L>
-using Inputs = std::make_index_sequence<loop::input_count<L>>;
+#if CUB_VERSION >= 300200
+template <class L, class T>
+void vendor_with_atomics(const loop::View<L, T>& a, const Launch& on) {
+  const thrust::counting_iterator<std::size_t> positions(0);
+  cub_atomic_sum(on, thrust::make_transform_iterator(positions, terms_from(a, on.range.begin)), a.out);
+}
+#endif
 
 template <class L, class T>
 void vendor(const loop::View<L, T>& a, const Launch& on) {
   if constexpr (loop::is_sum<L>) {
     continue_sum(on, a.out, [&](void* scratch, std::size_t bytes, T* sum) {
-      return cub_sum(scratch, bytes, a, on.range, sum, on.stream, Inputs<L>{});
+      return cub_sum(scratch, bytes, a, on.range, sum, on.stream);
     });
   } else {
     a.with_inputs([&](const auto*... in) { cub_transform(on, a.element, a.out, in...); });
@@ -69,9 +81,8 @@ void vendor(const loop::View<L, T>& a, const Launch& on) {
 
 template <class L, class T>
 std::size_t vendor_scratch(const loop::View<L, T>& a, const Device& /*device*/) {
-  return continued_sum_bytes([&](std::size_t& bytes) {
-    return cub_sum<L, T>(nullptr, bytes, a, {0, a.n}, nullptr, nullptr, Inputs<L>{});
-  });
+  return continued_sum_bytes(
+      [&](std::size_t& bytes) { return cub_sum<L, T>(nullptr, bytes, a, {0, a.n}, nullptr, nullptr); });
 }
 
 template <class L>
@@ -83,6 +94,11 @@ void offer_loop(Catalog& catalog, const char* name) {
     peer.scratch = loop::by_type<L, ScratchSize>([]<class T>(T) { return &vendor_scratch<L, T>; });
     ours.stores_result = peer.stores_result = true;
     peer.implementation = "cub::DeviceReduce";
+#if CUB_VERSION >= 300200
+    catalog.offer({name, "vendor",
+                   loop::by_type<L, Function>([]<class T>(T) { return &vendor_with_atomics<L, T>; }),
+                   Takes::nothing, peer.scratch, "cub::DeviceReduce, not deterministic"});
+#endif
   } else {
     catalog.offer({name, "strided", loop::by_type<L, Function>([]<class T>(T) { return &strided<L, T>; }),
                    Takes::any_block_and_grid});

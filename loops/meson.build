@@ -21,6 +21,7 @@ foreach module, paths : {
     module: {
       'files': files('../common/loop.cpp', '../cpu/loop.cpp', '../gpu/loop.cu'),
       'arguments': ['-DLANEWARP_LOOP=' + module, '-DLANEWARP_LOOP_HEADER="loops/@0@.staged"'.format(module)],
+      'has_plain_loops': true,
     },
   }
 endforeach
@@ -49,12 +50,24 @@ foreach name, module : own_modules
   parts = {
     'common': static_library(name, module['files'][0], cpp_args: arguments + beside, dependencies: fmt, kwargs: settings),
   }
-  foreach namespace, set : instruction_sets
+  foreach build, build_arguments : cpu_builds
+    if build not in instruction_sets and not module.get('has_plain_loops', false)
+      continue
+    endif
+    source = module['files'][1]
+    if build.endswith('_clang')
+      source = custom_target(
+        input: source,
+        output: '@0@_@1@.o'.format(name, build),
+        depfile: '@0@_@1@.d'.format(name, build),
+        command: [clang_command, '@INPUT@', arguments, beside, build_arguments],
+      )
+    endif
     parts += {
-      namespace: static_library(
-        name + '_' + namespace,
-        module['files'][1],
-        cpp_args: arguments + beside + kernel_arguments[namespace],
+      build: static_library(
+        name + '_' + build,
+        source,
+        cpp_args: arguments + beside + build_arguments,
         dependencies: [openmp, xsimd],
         kwargs: settings,
       ),
@@ -78,8 +91,8 @@ endforeach
 
 # The harness with each program's modules. As in cpu/meson.build, the narrowest instruction set is linked first.
 link_order = ['common', 'gpu']
-foreach namespace, set : instruction_sets
-  link_order += namespace
+foreach build, arguments : cpu_builds
+  link_order += build
 endforeach
 harness_with = {}
 foreach program, names : {

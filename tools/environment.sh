@@ -148,6 +148,21 @@ enter_environment() {
   export PATH=$prefix/bin:$PATH CXX=$prefix/bin/g++ PYTHONNOUSERSITE=1
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
   if [[ $cuda == conda ]]; then export CUDA_PATH=$prefix; fi
+  cccl=$prefix/include/cccl
+}
+
+# The Clang that also builds the plain loops, if one is wanted.
+peer_compiler() {
+  local folder
+  case ${LANEWARP_CLANG:-none} in
+    none) ;;
+    conda)
+      folder=$(make_environment "$(cat "$root/tools/clang-environment.yml")") ||
+        fail "LANEWARP_CLANG is 'conda', and Clang could not be installed; that needs micromamba, mamba or conda"
+      echo "$folder/bin/clang"
+      ;;
+    *) type -P "$LANEWARP_CLANG" || fail "LANEWARP_CLANG is '$LANEWARP_CLANG'; valid: none, conda, or the command of a Clang" ;;
+  esac
 }
 
 # Reading result files needs no compiler, so nothing is installed for it if this Python will do.
@@ -159,8 +174,10 @@ enter_python_environment() {
 # Sets the folder $1 up, and again whenever the environment or the options differ. A build that only gains CUDA
 # keeps its objects.
 configure() {
-  local folder=$1 options stamp before again=()
+  local folder=$1 options stamp before clang again=()
   read -ra options <<<"${LANEWARP_MESON_OPTIONS-}"
+  clang=$(peer_compiler) || exit
+  options+=("-Dclang=$clang" "-Dcccl=${cccl-}")
   stamp="$root $prefix ${options[*]}"
   options+=("-Dcuda=$([[ $cuda == none ]] && echo disabled || echo enabled)" "-Dgpu_archs=${LANEWARP_GPU_ARCHS:-native}")
   stamp+=$'\n'"${CUDA_PATH-} ${options[*]}"

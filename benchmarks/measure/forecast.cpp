@@ -37,7 +37,7 @@ double Forecast::least_seconds(const Group& group) const {
   double samples = 0;
   for (const Case& one : group.cases) {
     const std::size_t trials =
-        one.implementations.size() > 1 ? implementation_trials * one.implementations.size() : 0;
+        one.implementations.size() > 1 ? implementation_trials * one.implementations.size() / 3 : 0;
     samples += method_.repetitions + static_cast<double>(trials) + 1;
   }
   return samples * method_.min_seconds * with_warm_up;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <ranges>
 
 #include "benchmarks/measure/reference.hpp"
@@ -113,14 +114,14 @@ bool Measurement::is_inaccurate(const Checked& checked) const {
 
 /// Another case ran last, so the caches, the clocks and the threads are first brought back to this one's
 /// state.
-BoundCall Measurement::warmed_up(std::size_t k, std::size_t implementation) {
+BoundCall Measurement::warmed_up(std::size_t k, std::size_t implementation, std::int64_t calls) {
   tick_();
   const Case& one = group_.cases[k];
   BoundCall call = fixture_->bind(one, one.implementations[implementation]);
   const double seconds = timings_[k].call_seconds;
   const bool settles = one.cache == Cache::hot && seconds < long_call_seconds / 10;
   if (seconds < long_call_seconds)
-    fixture_->time(one, call, settles ? std::max<std::int64_t>(2, outcomes_[k].calls / 4) : 1);
+    fixture_->time(one, call, settles ? std::max<std::int64_t>(2, calls / 4) : 1);
   return call;
 }
 
@@ -148,19 +149,30 @@ void Measurement::choose_calls(std::size_t k) {
                                    max_calls);
 }
 
-/// Of several implementations, the one with the least median in a few alternating trials.
+/// Of several implementations, the one whose time is the least share of each trial's best. A trial is a third
+/// of a sample. Those that are far behind in every trial so far drop out.
 void Measurement::calibrate(std::size_t k) {
+  constexpr double far_behind = 1.3;
   choose_calls(k);
   const Case& one = group_.cases[k];
-  std::vector<std::vector<double>> trials(one.implementations.size());
-  if (trials.size() == 1) return;
-  for (int trial = 0; trial < implementation_trials; ++trial) {
-    for (std::size_t each = 0; each < trials.size(); ++each)
-      trials[each].push_back(fixture_->time(one, warmed_up(k, each), outcomes_[k].calls));
+  if (one.implementations.size() == 1) return;
+  Timing& timing = timings_[k];
+  const bool is_long = timing.call_seconds >= long_call_seconds;
+  const std::int64_t calls = (outcomes_[k].calls + 2) / 3;
+  std::map<std::size_t, std::vector<double>> shares;
+  for (std::size_t each = 0; each < one.implementations.size(); ++each) shares[each];
+  for (int trial = 0; trial < (is_long ? 3 : implementation_trials) && shares.size() > 1; ++trial) {
+    double best = std::numeric_limits<double>::infinity();
+    for (auto& [each, times] : shares)
+      best = std::min(best, times.emplace_back(fixture_->time(one, warmed_up(k, each, calls), calls)));
+    for (std::vector<double>& times : shares | std::views::values) times.back() /= best;
+    std::erase_if(shares, [&](const auto& entry) {
+      return (is_long || trial > 0) && std::ranges::min(entry.second) > far_behind;
+    });
   }
-  timings_[k].chosen =
-      static_cast<std::size_t>(std::ranges::min_element(trials, {}, median_of) - trials.begin());
-  if (timings_[k].chosen != 0) choose_calls(k);
+  timing.chosen =
+      std::ranges::min_element(shares, {}, [](const auto& entry) { return median_of(entry.second); })->first;
+  if (timing.chosen != 0) choose_calls(k);
 }
 
 void Measurement::count(std::size_t k, const Counters& facts, const Footprint& footprint) {
@@ -198,7 +210,7 @@ Sample Measurement::take_sample(std::size_t k, int round) {
                       method_.min_seconds < 0.001;
   Sample sample{.round = round};
   sample.seconds = run_repetition(calls, manual, [&](benchmark::State& state) {
-    const BoundCall call = warmed_up(k, timings_[k].chosen);
+    const BoundCall call = warmed_up(k, timings_[k].chosen, calls);
     const long preemptions_before = preemptions();
     if (manual) {
       while (state.KeepRunningBatch(calls)) state.SetIterationTime(fixture_->time(one, call, calls));

@@ -15,8 +15,8 @@
 
 namespace lanewarp {
 
-/// How often each of several implementations is timed before the fastest is chosen.
-inline constexpr int implementation_trials = 3;
+/// How often each of several implementations is timed at most before the fastest is chosen.
+inline constexpr int implementation_trials = 7;
 
 struct Method {
   std::uint64_t seed = 1;
@@ -60,7 +60,7 @@ class Measurement {
   void fill(Data data);
   void check_all(Data data);
   bool is_inaccurate(const Checked& checked) const;
-  BoundCall warmed_up(std::size_t k, std::size_t implementation);
+  BoundCall warmed_up(std::size_t k, std::size_t implementation, std::int64_t calls);
   void choose_calls(std::size_t k);
   void calibrate(std::size_t k);
   void count(std::size_t k, const Counters& facts, const Footprint& footprint);

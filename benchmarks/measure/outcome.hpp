@@ -22,7 +22,7 @@ struct Outcome {
   std::string fault{};                  ///< a wrong result, which gets no time
   std::string skipped{};                ///< why it could not run
   std::vector<std::string> warnings{};  ///< on what bends its time
-  std::string_view implementation{};
+  std::string implementation{};
   std::int64_t calls = 1;
   std::vector<Sample> samples{};
   std::vector<Sample> replaced{};  ///< those of disturbed rounds that were taken again

@@ -9,6 +9,7 @@ struct BuildInfo {
   std::string version;
   std::string commit;
   std::string compiler;
+  std::string peer_compiler;  ///< the second one for `auto`, if any
   std::string cuda_compiler;
   std::string optimization;
   std::string flags;

@@ -104,6 +104,7 @@ Json describe_build() {
   return {{"version", build.version},
           {"commit", build.commit},
           {"compiler", build.compiler},
+          {"peer_compiler", build.peer_compiler},
           {"flags", fmt::format("-O{} {}", build.optimization, without_paths(build.flags))},
           {"isa_flags", build.isa_flags},
           {"cuda_compiler", build.cuda_compiler},

@@ -125,6 +125,17 @@ void map_reduce(const Context& context, std::size_t n, Op op, T* result, const I
 template <class T, class Op, class... In>
 Wrapping<T> plain_sum(Op op, Range slice, const In*... in) {
   Wrapping<T> sum = 0;
+#ifdef LANEWARP_EXPAND_SUMS
+  // What GCC's -fvariable-expansion-in-unroller makes of the loop below. That flag needs -fassociative-math,
+  // which would also reorder the operations within a user's term.
+  std::array<Wrapping<T>, accumulators * lanes<T>> sums{};
+  for (; slice.size() >= sums.size(); slice.begin += sums.size()) {
+#pragma omp simd
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += op(in[slice.begin + k]...);
+  }
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t k = 0; k < sums.size(); ++k) sum += sums[k];
+#endif
   if constexpr (vectorised) {
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = slice.begin; i < slice.end; ++i) sum += op(in[i]...);

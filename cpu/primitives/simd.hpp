@@ -21,6 +21,15 @@ inline constexpr std::string_view isa_name = LANEWARP_ISA_NAME;
 
 /// The `scalar` build has the vectoriser off and offers only the plain loops.
 inline constexpr bool vectorised = isa_name != "scalar";
+
+/// The plain loops are also built unrolled and by Clang, and the fastest build is timed as `auto`. Those
+/// builds offer nothing else.
+#ifdef LANEWARP_PLAIN_LOOPS_ONLY
+inline constexpr bool has_xsimd_kernels = false;
+#else
+inline constexpr bool has_xsimd_kernels = vectorised;
+#endif
+
 inline constexpr std::string_view plain_name = vectorised ? "auto" : "scalar";
 
 template <class T>

@@ -46,7 +46,7 @@ void plain_add(const Add<T>& a, const Context& context) {
 
 void offer_add(Kernels& kernels) {
   offer_for_any_team(kernels, {"add", plain_name, LANEWARP_EACH_TYPE(plain_add)});
-  if constexpr (vectorised) {
+  if constexpr (has_xsimd_kernels) {
     offer(kernels, {"add", "simple", LANEWARP_EACH_TYPE(simple_add)});
     offer_for_any_team(kernels, {"add", isa_name, LANEWARP_EACH_TYPE(tuned_add)});
   }

@@ -72,10 +72,12 @@ void offer_cond_add(Kernels& kernels) {
   if constexpr (vectorised) {
     offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add), "if"});
     offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add_by_select), "select"});
-    offer(kernels, {"cond_add", "simple", LANEWARP_EACH_TYPE(simple_cond_add)});
-    offer_for_any_team(kernels, {"cond_add", isa_name, LANEWARP_EACH_TYPE(tuned_cond_add)});
   } else {
     offer_for_any_team(kernels, {"cond_add", "scalar", LANEWARP_EACH_TYPE(plain_cond_add)});
+  }
+  if constexpr (has_xsimd_kernels) {
+    offer(kernels, {"cond_add", "simple", LANEWARP_EACH_TYPE(simple_cond_add)});
+    offer_for_any_team(kernels, {"cond_add", isa_name, LANEWARP_EACH_TYPE(tuned_cond_add)});
   }
 }
 

@@ -46,7 +46,7 @@ void plain_reduce(const Reduce<T>& a, const Context& context) {
 
 void offer_reduce(Kernels& kernels) {
   offer_for_any_team(kernels, {"reduce", plain_name, LANEWARP_EACH_TYPE(plain_reduce)});
-  if constexpr (vectorised) {
+  if constexpr (has_xsimd_kernels) {
     offer(kernels, {"reduce", "simple", LANEWARP_EACH_TYPE(simple_reduce)});
     offer_for_any_team(kernels, {"reduce", isa_name, LANEWARP_EACH_TYPE(tuned_reduce)});
   }

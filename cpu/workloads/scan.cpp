@@ -70,7 +70,7 @@ void plain_scan(const Scan<T>& a, const Context& context) {
 
 void offer_scan(Kernels& kernels) {
   offer_for_any_team(kernels, {"scan", plain_name, LANEWARP_EACH_TYPE(plain_scan)});
-  if constexpr (vectorised) {
+  if constexpr (has_xsimd_kernels) {
     offer(kernels, {"scan", "simple", LANEWARP_EACH_TYPE(simple_scan)});
     offer_for_any_team(kernels, {"scan", isa_name, LANEWARP_EACH_TYPE(tuned_scan)});
   }

@@ -5,16 +5,15 @@
 
 #include <cstdint>
 #include <cub/device/device_transform.cuh>
-#include <limits>
 
 #include "gpu/launch.cuh"
 
 namespace lanewarp::gpu {
 
-/// Calls `body` with `count` as a 32-bit number where it fits, for which CUB's kernels are faster.
-template <class Body>
+/// Calls `body` with `count` as a 32-bit number where that is safe, for which CUB's kernels are faster.
+template <class T, class Body>
 cudaError_t with_narrowest(std::size_t count, Body body) {
-  if (count <= std::numeric_limits<std::int32_t>::max()) return body(static_cast<std::int32_t>(count));
+  if (suits_narrow_count(count, sizeof(T))) return body(static_cast<std::int32_t>(count));
   return body(static_cast<std::int64_t>(count));
 }
 
@@ -27,7 +26,8 @@ void cub_transform(const Launch& on, Op op, T* out, const In*... in) {
     return cub::DeviceTransform::Transform(::cuda::std::make_tuple((in + on.range.begin)...),
                                            out + on.range.begin, count, op, on.stream);
   };
-  if (on.range.size() > 0) check(with_narrowest(on.range.size(), transform), "calling cub::DeviceTransform");
+  if (on.range.size() > 0)
+    check(with_narrowest<T>(on.range.size(), transform), "calling cub::DeviceTransform");
 }
 
 }  // namespace lanewarp::gpu

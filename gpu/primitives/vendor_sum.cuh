@@ -33,4 +33,37 @@ std::size_t continued_sum_bytes(SumAll sum_all) {
   return range_sum_bytes + bytes;
 }
 
+#if CUB_VERSION >= 300200
+/// A memory resource that hands out the variant's scratch, so that no allocation is timed.
+struct ScratchResource {
+  void* scratch;
+
+  void* allocate(::cuda::stream_ref /*stream*/, std::size_t /*bytes*/, std::size_t /*alignment*/ = 0) const {
+    return scratch;
+  }
+  void* allocate_sync(std::size_t /*bytes*/, std::size_t /*alignment*/) const { return scratch; }
+  void deallocate(::cuda::stream_ref /*stream*/, void* /*memory*/, std::size_t /*bytes*/,
+                  std::size_t /*alignment*/ = 0) const {}
+  void deallocate_sync(void* /*memory*/, std::size_t /*bytes*/, std::size_t /*alignment*/) const {}
+  bool operator==(const ScratchResource&) const = default;
+};
+
+/// CUB's sum in a memset and one launch, whose blocks add atomically. Its bits may change from run to run.
+/// `terms` is an iterator to the range's first.
+template <class T, class Terms>
+void cub_atomic_sum(const Launch& on, Terms terms, T* sum) {
+  namespace execution = ::cuda::std::execution;
+  using W = Wrapping<T>;
+  continue_sum(on, sum, [&](void* scratch, std::size_t /*bytes*/, T* to) {
+    const execution::env settings{execution::prop{::cuda::get_stream, ::cuda::stream_ref{on.stream}},
+                                  execution::prop{::cuda::mr::get_memory_resource, ScratchResource{scratch}},
+                                  ::cuda::execution::require(::cuda::execution::determinism::not_guaranteed)};
+    return with_narrowest<T>(on.range.size(), [&](auto count) {
+      return cub::DeviceReduce::Reduce(terms, reinterpret_cast<W*>(to), count, ::cuda::std::plus<>{}, W{0},
+                                       settings);
+    });
+  });
+}
+#endif
+
 }  // namespace lanewarp::gpu

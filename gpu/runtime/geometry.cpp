@@ -104,4 +104,13 @@ std::size_t safe_items(Geometry wanted, bool indirect, const Device& device) {
   return std::bit_floor(static_cast<std::size_t>(running * launch_seconds / iteration_seconds));
 }
 
+bool suits_narrow_count(std::size_t count, std::size_t element_bytes) {
+  return count < std::size_t{1} << 31U && count * element_bytes < std::size_t{1} << 32U;
+}
+
+std::size_t vendor_reserve_bytes(const Device& device) {
+  constexpr std::size_t bytes_per_thread = std::size_t{15} << 10U;
+  return device.major == 12 ? bytes_per_thread * device.sm_count * device.max_threads_per_sm : 0;
+}
+
 }  // namespace lanewarp::gpu

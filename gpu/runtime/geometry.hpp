@@ -56,4 +56,12 @@ std::string refusal(Geometry wanted, Takes takes, const Device& device);
 /// `indirect` says that each item follows an index.
 std::size_t safe_items(Geometry wanted, bool indirect, const Device& device);
 
+/// Whether CUB may be given a 32-bit count. From CCCL 3.1 to 3.3.3, DeviceTransform then also computes its
+/// byte offsets in 32 bits, which wrap at 4 GiB (NVIDIA/cccl#8803).
+bool suits_narrow_count(std::size_t count, std::size_t element_bytes);
+
+/// What the first DeviceTransform may take for good. On compute capability 12, before CCCL 3.4.2, the driver
+/// reserves memory for every thread that could be resident: about 4 GB on 188 SMs (NVIDIA/cccl#6708).
+std::size_t vendor_reserve_bytes(const Device& device);
+
 }  // namespace lanewarp::gpu

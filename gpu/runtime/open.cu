@@ -75,7 +75,8 @@ class CudaGpu final : public Gpu {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "asking for free memory");
-    return free - std::min(free, device_.drives_display ? total / 5 : slack);
+    const std::size_t left_alone = device_.drives_display ? total / 5 : slack;
+    return free - std::min(free, left_alone + (THRUST_VERSION < 300402 ? vendor_reserve_bytes(device_) : 0));
   }
 
   std::unique_ptr<DeviceArrays> allocate(const Problem& problem) override {

@@ -65,7 +65,7 @@ void with_cub(const CondAdd<T>& a, const Launch& on) {
 template <class T>
 struct Above {
   T threshold;
-  __device__ bool operator()(T x) const { return x > threshold; }
+  __device__ bool operator()(T x, auto... /*others*/) const { return x > threshold; }
 };
 
 template <class T>
@@ -74,6 +74,21 @@ void with_thrust(const CondAdd<T>& a, const Launch& on) {
   thrust::transform_if(thrust_on(on), a.y + begin, a.y + end, a.z + begin, a.x + begin, a.y + begin, AddOp{},
                        Above<T>{a.threshold});
 }
+
+#if CUB_VERSION >= 300200
+/// Loads all three arrays, and stores only where the condition holds.
+template <class T>
+void with_cub_if(const CondAdd<T>& a, const Launch& on) {
+  const std::size_t first = on.range.begin;
+  const auto transform = [&](auto count) {
+    return cub::DeviceTransform::TransformIf(::cuda::std::make_tuple(a.x + first, a.y + first, a.z + first),
+                                             a.y + first, count, Above<T>{a.threshold},
+                                             CondAddOp<T>{a.threshold}, on.stream);
+  };
+  if (on.range.size() > 0)
+    check(with_narrowest<T>(on.range.size(), transform), "calling cub::DeviceTransform");
+}
+#endif
 
 }  // namespace
 
@@ -90,6 +105,12 @@ void offer_cond_add(Catalog& catalog) {
                  .variant = "vendor",
                  .run = LANEWARP_EACH_TYPE(with_thrust),
                  .implementation = "thrust::transform_if"});
+#if CUB_VERSION >= 300200
+  catalog.offer({.workload = "cond_add",
+                 .variant = "vendor",
+                 .run = LANEWARP_EACH_TYPE(with_cub_if),
+                 .implementation = "cub::DeviceTransform::TransformIf"});
+#endif
 }
 
 }  // namespace lanewarp::gpu

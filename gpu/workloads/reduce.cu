@@ -76,7 +76,7 @@ template <class T>
 cudaError_t cub_sum(void* scratch, std::size_t& bytes, const T* x, T* sum, std::size_t n,
                     cudaStream_t stream) {
   using W = Wrapping<T>;
-  return with_narrowest(n, [&](auto count) {
+  return with_narrowest<T>(n, [&](auto count) {
     return cub::DeviceReduce::Sum(scratch, bytes, reinterpret_cast<const W*>(x), reinterpret_cast<W*>(sum),
                                   count, stream);
   });
@@ -94,6 +94,13 @@ std::size_t vendor_scratch(const Reduce<T>& a, const Device& /*device*/) {
   return continued_sum_bytes(
       [&](std::size_t& bytes) { return cub_sum<T>(nullptr, bytes, nullptr, nullptr, a.n, nullptr); });
 }
+
+#if CUB_VERSION >= 300200
+template <class T>
+void vendor_with_atomics(const Reduce<T>& a, const Launch& on) {
+  cub_atomic_sum(on, reinterpret_cast<const Wrapping<T>*>(a.x) + on.range.begin, a.sum);
+}
+#endif
 
 }  // namespace
 
@@ -117,6 +124,10 @@ void offer_reduce(Catalog& catalog) {
                  .scratch = LANEWARP_EACH_TYPE(vendor_scratch),
                  .implementation = "cub::DeviceReduce",
                  .stores_result = true});
+#if CUB_VERSION >= 300200
+  catalog.offer({"reduce", "vendor", LANEWARP_EACH_TYPE(vendor_with_atomics), Takes::nothing,
+                 LANEWARP_EACH_TYPE(vendor_scratch), "cub::DeviceReduce, not deterministic"});
+#endif
 }
 
 }  // namespace lanewarp::gpu

@@ -101,7 +101,7 @@ template <class T>
 cudaError_t cub_scan(void* scratch, std::size_t& bytes, const T* x, T* out, std::size_t n,
                      cudaStream_t stream) {
   using W = Wrapping<T>;
-  return with_narrowest(n, [&](auto count) {
+  return with_narrowest<T>(n, [&](auto count) {
     return cub::DeviceScan::InclusiveSum(scratch, bytes, reinterpret_cast<const W*>(x),
                                          reinterpret_cast<W*>(out), count, stream);
   });

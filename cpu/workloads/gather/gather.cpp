@@ -72,11 +72,15 @@ void plain_gather(const Gather<T>& a, const Context& context) {
 }
 
 #if XSIMD_WITH_AVX2
-/// Tuned for no CPU in particular, GCC avoids the gather instructions; with -march=native on Intel it uses
-/// them.
+/// Tuned for no CPU in particular, compilers avoid the gather instructions; with -march=native on Intel they
+/// use them.
 template <class T>
-[[gnu::target("tune=sapphirerapids,prefer-vector-width=512")]] void plain_slice_for_intel(
-    const T* table, const Index* indices, T* out, Range slice) {
+#ifdef __clang__
+[[gnu::target("tune=sapphirerapids"), gnu::noinline]]
+#else
+[[gnu::target("tune=sapphirerapids,prefer-vector-width=512")]]
+#endif
+void plain_slice_for_intel(const T* table, const Index* indices, T* out, Range slice) {
 #pragma omp simd
   for (std::size_t i = slice.begin; i < slice.end; ++i) out[i] = table[indices[i]];
 }
@@ -95,7 +99,7 @@ void offer_gather(Kernels& kernels) {
   offer_for_any_team(kernels,
                      {"gather", "auto", LANEWARP_EACH_TYPE(plain_gather_for_intel), "gather instructions"});
 #endif
-  if constexpr (vectorised) {
+  if constexpr (has_xsimd_kernels) {
     offer(kernels, {"gather", "simple", LANEWARP_EACH_TYPE(simple_gather)});
     offer_for_any_team(
         kernels,

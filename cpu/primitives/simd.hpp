@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <xsimd/xsimd.hpp>
 
@@ -48,7 +49,21 @@ Batch<T> load(const T* from) {
   return Batch<T>::load_unaligned(from);
 }
 
-/// One vector of table[indices[k]]: one instruction from AVX2 on, and a load for each lane before that.
+/// One vector of table[indices[k]], by a load for each lane. The load ports bound that, so the indices are
+/// loaded two at a time.
+template <class T>
+Batch<T> gather_by_loads(const T* table, const Index* indices) {
+  const auto index = [indices](std::size_t lane) {
+    std::uint64_t pair = 0;
+    std::memcpy(&pair, indices + (lane / 2 * 2), sizeof(pair));
+    return static_cast<std::uint32_t>(pair >> (32 * (lane % 2)));
+  };
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return Batch<T>(table[index(Lane)]...);
+  }(std::make_index_sequence<lanes<T>>{});
+}
+
+/// The same in one instruction, from AVX2 on.
 template <class T>
 Batch<T> gather_vector(const T* table, const Index* indices) {
   // xsimd wants indices as wide as the values; the hardware takes 32-bit indices for doubles too.
@@ -63,9 +78,7 @@ Batch<T> gather_vector(const T* table, const Index* indices) {
     return _mm256_i32gather_pd(table, half, sizeof(T));
 #endif
   } else {
-    return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-      return Batch<T>(table[indices[Lane]]...);
-    }(std::make_index_sequence<lanes<T>>{});
+    return gather_by_loads(table, indices);
   }
 }
 

@@ -25,16 +25,25 @@ void simple_gather(const Gather<T>& a, const Context& context) {
   gather_vectors(a, my_slice(a.n));
 }
 
-/// The same loop with aligned stores, which may be non-temporal.
-template <Stores Kind, class T>
-void gather_slice(Gather<T> a, Range slice) {
+/// The same loop with aligned stores, which may be non-temporal, unrolled by a cache line.
+template <Loads How, Stores Kind, class T>
+void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
   std::size_t i = slice.begin;
-  for (const std::size_t aligned = std::min(slice.end, i + until_line(a.out + i)); i < aligned; ++i)
-    a.out[i] = a.table[a.indices[i]];
-  for (; i + lanes<T> <= slice.end; i += lanes<T>)
-    store<Kind>(a.out + i, gather_vector(a.table, a.indices + i));
-  for (; i < slice.end; ++i) a.out[i] = a.table[a.indices[i]];
+  for (const std::size_t aligned = std::min(slice.end, i + until_line(out + i)); i < aligned; ++i)
+    out[i] = table[indices[i]];
+  for (; i + per_line<T> <= slice.end; i += per_line<T>) {
+    for (std::size_t k = 0; k < per_line<T>; k += lanes<T>)
+      store<Kind>(out + i + k, gather_with<How>(table, indices + i + k));
+  }
+  for (; i < slice.end; ++i) out[i] = table[indices[i]];
   finish_stores<Kind>();
+}
+
+template <Stores Kind, class T>
+void gather_slice(const Gather<T>& a, Range slice) {
+  faster_loads<T>() == Loads::plain
+      ? gather_lines<Loads::plain, Kind>(a.table, a.indices, a.out, slice)
+      : gather_lines<Loads::gather_instructions, Kind>(a.table, a.indices, a.out, slice);
 }
 
 /// Indices that are scattered over a table far larger than the cache are first sorted by slice of the table.

@@ -18,6 +18,7 @@
 
 #include "common/workloads/gather.hpp"
 #include "cpu/threads.hpp"
+#include "cpu/workloads/gather/loads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 
@@ -120,9 +121,15 @@ class SlicedGather {
     for (std::size_t i = 0; i < tile; i += lanes<U>) store<Stores::non_temporal>(to + i, load(&from[i]));
   }
 
-  /// Calls `use(i, table[index(i)])` for each i in [begin, end), with the loads in vectors.
+  /// Calls `use(i, table[index(i)])` for each i in [begin, end), with the loads in vectors where that is
+  /// faster.
   template <class U, class IndexOf, class Use>
-  static void gather_each(const U* table, std::size_t begin, std::size_t end, IndexOf index, Use use) {
+  void gather_each(const U* table, std::size_t begin, std::size_t end, IndexOf index, Use use) const {
+    if (loads_ == Loads::plain) {
+#pragma GCC unroll 8
+      for (std::size_t i = begin; i < end; ++i) use(i, table[index(i)]);
+      return;
+    }
     for (std::size_t i = begin; i < end; i += lanes<U>) {
       std::array<Index, lanes<U>> indices;
       std::array<U, lanes<U>> values;
@@ -186,7 +193,7 @@ class SlicedGather {
     }
   }
 
-  static void unsort(T* out, const Rank* ranks, Workspace& mine) {
+  void unsort(T* out, const Rank* ranks, Workspace& mine) const {
     std::memcpy(mine.sorted.data(), out, sizeof(mine.sorted));
     for (std::size_t line = 0; line < tile; line += per_line<T>) {
       prefetch(out + tile + line);
@@ -198,6 +205,7 @@ class SlicedGather {
   }
 
   Gather<T> a_;
+  Loads loads_ = faster_loads<T>();
   int shift_;
   std::size_t slices_;
   std::size_t tiles_;

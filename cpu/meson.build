@@ -24,8 +24,9 @@ kernel_flags = cpp.get_supported_arguments('-falign-loops=64')
 # but `omp simd`, and takes the main compiler's standard library.
 peer_sets = ['avx2', 'avx512', 'neon']
 peer_flags = {}
-if cpp.get_id() == 'gcc'
-  peer_flags += {'unrolled': ['-funroll-loops', '-DLANEWARP_EXPAND_SUMS']}
+if cpp.get_id() == 'gcc' and get_option('optimization') != '0'
+  expansion = ['-fvariable-expansion-in-unroller', '--param=max-variable-expansions-in-unroller=7']
+  peer_flags += {'unrolled': ['-funroll-loops', '-DLANEWARP_EXPAND_SUMS'] + expansion}
 endif
 clang_version = ''
 if get_option('clang') != ''

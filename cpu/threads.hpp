@@ -47,8 +47,9 @@ inline bool is_first_thread(const Context& context) {
 
 /// Calls `body(member)` in each thread, and then waits for all: at a join, or in a kept team at a barrier.
 template <class Body>
-[[gnu::noinline]] void in_team(const Context& context, Body body) {
-  if (context.member == nullptr) return team::in_parallel(context.threads, body);
+[[gnu::always_inline]] inline void in_team(const Context& context, const Body& body) {
+  // Only a copy's address escapes, so the other paths keep the captures in registers.
+  if (context.member == nullptr) return team::in_parallel(context.threads, Body(body));
   body(*context.member);
   context.member->barrier();
 }

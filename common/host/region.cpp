@@ -13,6 +13,10 @@ constexpr int polls_before_yielding = 1000;
 
 std::array<std::array<Member::Flag, max_threads>, 2> Member::flags_{};
 
+void Member::barrier() {
+  exchange(char{}, [](int /*thread*/, char /*value*/) {});
+}
+
 void Member::await(int first) const {
   const auto& flags = flags_[barriers_ % 2];
   for (int polls = 0;; ++polls) {

@@ -45,9 +45,7 @@ class Member {
     }
   }
 
-  void barrier() {
-    exchange(char{}, [](int /*thread*/, char /*value*/) {});
-  }
+  void barrier();
 
  private:
   /// Two lines, since Intel's cores prefetch a line's neighbour.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "common/ops.hpp"
 #include "cpu/primitives/simd.hpp"
@@ -17,58 +18,83 @@ bool changes_line(const Op& op, const T* first) {
   return xsimd::any(active);
 }
 
-/// Peels up to the output's first cache line, so that no store splits a line, and then unrolls by a line. If
-/// it `Skips`, a line that does not change is neither read nor dirtied.
+template <Stores Kind, std::size_t Vectors, class Op, class T, class... In>
+[[gnu::always_inline]] inline void map_vectors(const Op& op, T* out, const In*... in) {
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k < Vectors * lanes<T>; k += lanes<T>) store<Kind>(out + k, op(load(in + k)...));
+}
+
+/// Peels up to the output's first cache line, so that no store splits a line, and then unrolls. If it
+/// `Skips`, a line that does not change is neither read nor dirtied.
 template <Stores Kind, bool Skips, class Op, class T, class... In>
 void map_slice(Op op, Range slice, T* out, const In*... in) {
+  constexpr std::size_t unrolled = 8;
   std::size_t i = slice.begin;
-  for (const std::size_t aligned = std::min(slice.end, i + until_line(out + i)); i < aligned; ++i)
-    out[i] = op(in[i]...);
+  const auto map_scalars = [&](std::size_t end) {
+    for (; i < end; ++i) out[i] = op(in[i]...);
+  };
+  if (const std::size_t head = until_line(out + i); head > 0) [[unlikely]]
+    map_scalars(std::min(slice.end, i + head));
 
   if constexpr (Interleaved<Op>) {
     for (; i + (interleaved_vectors * lanes<T>) <= slice.end; i += interleaved_vectors * lanes<T>) {
       const Several<T> results = op.template on_several<T>(load_several(in + i)...);
       for (std::size_t k = 0; k < interleaved_vectors; ++k) store<Kind>(out + i + (k * lanes<T>), results[k]);
     }
-  }
-  for (const std::size_t last = slice.end - ((slice.end - i) % per_line<T>); i < last; i += per_line<T>) {
-    if constexpr (Skips) {
-      if (!changes_line(op, first_of(in...) + i)) continue;
+  } else if constexpr (Skips) {
+    // A branch for each line would be mispredicted, so up to 64 lines are first tested into a mask.
+    while (const std::size_t lines = std::min<std::size_t>(64, (slice.end - i) / per_line<T>)) {
+      std::uint64_t changed = 0;
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < lines; ++k)
+        changed |= std::uint64_t{changes_line(op, first_of(in...) + i + (k * per_line<T>))} << k;
+      for (; changed != 0; changed &= changed - 1) {
+        const std::size_t at = i + (std::countr_zero(changed) * per_line<T>);
+        map_vectors<Kind, per_line<T> / lanes<T>>(op, out + at, (in + at)...);
+      }
+      i += lines * per_line<T>;
     }
-    for (std::size_t k = 0; k < per_line<T>; k += lanes<T>) store<Kind>(out + i + k, op(load(in + i + k)...));
+  } else {
+    for (; i + (unrolled * lanes<T>) <= slice.end; i += unrolled * lanes<T>)
+      map_vectors<Kind, unrolled>(op, out + i, (in + i)...);
   }
 
-  for (; i < slice.end; ++i) out[i] = op(in[i]...);
+  if (i < slice.end) [[unlikely]] {
+    for (; i + lanes<T> <= slice.end; i += lanes<T>) map_vectors<Kind, 1>(op, out + i, (in + i)...);
+    map_scalars(slice.end);
+  }
   finish_stores<Kind>();
 }
 
-/// Testing each line is free beside a trip to memory, but costs a quarter of the time in L1. There it is done
-/// only if one of three sampled lines could be skipped.
+/// Testing each line costs a quarter of the time in L1, and from DRAM the lines that are left defeat the
+/// prefetchers. So it is done only if at most a quarter of the sampled lines change, or from DRAM an eighth.
 template <class Op, class T>
-bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool in_cache) {
-  if (!in_cache || n < 2 * per_line<T>) return true;
-  return !(changes_line(op, first) && changes_line(op, first + (n / 2)) &&
-           changes_line(op, first + n - per_line<T>));
+bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dram) {
+  const std::size_t lines = n / per_line<T>;
+  const std::size_t samples = std::bit_floor(std::min<std::size_t>(lines / 16, 64));
+  if (samples == 0) return false;
+  const std::size_t apart = (lines >> std::countr_zero(samples)) * per_line<T>;
+  const std::size_t most_changed = (samples - 1) / (from_dram ? 8 : 4);
+  for (std::size_t k = 0, changed = 0; k < samples; ++k) {
+    if (changes_line(op, first + (k * apart)) && ++changed > most_changed) return false;
+  }
+  return true;
 }
 
 /// `out` may be one of the inputs.
 template <class Op, class T, class... In>
 void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
-  const bool in_place =
-      ((out == in) || ...);  // its lines are read anyway, so a non-temporal store would save nothing
-  const std::size_t bytes = n * ((in_place ? 0 : sizeof(T)) + ... + sizeof(In));
-  if constexpr (Guarded<Op, T>) {
-    if (is_worth_skipping(op, first_of(in...), n, bytes <= context.core_cache_bytes * context.threads)) {
-      return for_slices(context, n,
-                        [=](Range slice) { map_slice<Stores::cached, true>(op, slice, out, in...); });
+  // In place the lines are read anyway, so a non-temporal store would save nothing.
+  const bool in_place = ((out == in) || ...);
+  const bool from_dram = outgrows_cache(context, n * ((in_place ? 0 : sizeof(T)) + ... + sizeof(In)));
+  for_slices(context, n, [=](Range slice) {
+    if constexpr (Guarded<Op, T>) {
+      if (is_worth_skipping(op, first_of(in...) + slice.begin, slice.size(), from_dram))
+        return map_slice<Stores::cached, true>(op, slice, out, in...);
     }
-  }
-  if (in_place || !outgrows_cache(context, bytes)) {
-    for_slices(context, n, [=](Range slice) { map_slice<Stores::cached, false>(op, slice, out, in...); });
-  } else {
-    for_slices(context, n,
-               [=](Range slice) { map_slice<Stores::non_temporal, false>(op, slice, out, in...); });
-  }
+    from_dram && !in_place ? map_slice<Stores::non_temporal, false>(op, slice, out, in...)
+                           : map_slice<Stores::cached, false>(op, slice, out, in...);
+  });
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -15,10 +15,13 @@ namespace lanewarp::cpu::LANEWARP_ISA {
 /// busy.
 inline constexpr std::size_t accumulators = 8;
 
-/// Vectors that one accumulator takes before the block's sum moves to the carry. An element then passes
-/// through at most 7 + 3 rounded additions, which bounds the error of an f32 sum by 7e-7 for any data and any
-/// length.
+/// Each accumulator takes so many vectors in a block, and so many blocks are added up before their sum moves
+/// to the carry. An f32 element then passes through at most 7 + 3 + 3 rounded additions and one last
+/// rounding, which bounds the error by 9e-7 for any data and any length. For f64 the bound is 6e-15.
 inline constexpr std::size_t block_depth = 8;
+
+template <class T>
+inline constexpr std::size_t group_blocks = std::is_same_v<T, float> ? 4 : 32;
 
 /// The two halves of `block` as doubles, added.
 template <class Arch>
@@ -49,7 +52,7 @@ class LaneCarry {
   }
 
   Wide total() const {
-    if constexpr (!std::is_same_v<Combine, Plus>) {
+    if constexpr (!is_rounded<T, Combine>) {
       return xsimd::reduce(Combine{}, sum_);
     } else if constexpr (std::is_same_v<T, double>) {
       return xsimd::reduce_add(xsimd::select(xsimd::isnan(lost_), sum_, sum_ + lost_));
@@ -63,17 +66,20 @@ class LaneCarry {
   Batch<Wide> lost_{Wide{0}};
 };
 
-/// The slice is read as this many parts side by side, each with its share of the accumulators. One stream
-/// does not keep a core's prefetchers busy: from memory, four were about 1.2 times as fast on an EPYC and on
-/// one Xeon of two.
-inline constexpr std::size_t streams = 4;
+template <class Combine, class V>
+[[gnu::always_inline]] inline V combine_all(const std::array<V, accumulators>& sums) {
+  constexpr Combine plus;
+  return plus(plus(plus(sums[0], sums[1]), plus(sums[2], sums[3])),
+              plus(plus(sums[4], sums[5]), plus(sums[6], sums[7])));
+}
 
-/// The sum of `depth` rows. `term(k)` is the vector that starts at element k, and the streams are `apart`.
-template <class T, class Combine, class Term>
+/// The sum of `depth` rows of one vector for each accumulator. `term(k)` is the vector that starts at element
+/// k. The accumulators are shared out among `Streams` parts of the array, which lie `apart`.
+template <class T, class Combine, std::size_t Streams, class Term>
 [[gnu::always_inline]] inline Batch<T> reduce_block(Term term, std::size_t begin, std::size_t apart,
                                                     std::size_t depth) {
   constexpr Combine plus;
-  constexpr std::size_t each = accumulators / streams;
+  constexpr std::size_t each = accumulators / Streams;
   const auto at = [&](std::size_t row, std::size_t a) {
     return term(begin + (a / each * apart) + (((row * each) + (a % each)) * lanes<T>));
   };
@@ -82,37 +88,61 @@ template <class T, class Combine, class Term>
   for (std::size_t row = 1; row < depth; ++row) {
     for (std::size_t a = 0; a < accumulators; ++a) sums[a] = plus(sums[a], at(row, a));
   }
-  return plus(plus(plus(sums[0], sums[1]), plus(sums[2], sums[3])),
-              plus(plus(sums[4], sums[5]), plus(sums[6], sums[7])));
+  return combine_all<Combine>(sums);
 }
 
-template <class T, class Combine, class Op, class... In>
-Total<T, Combine> reduce_slice(Op op, Range slice, const In*... in) {
+template <class T, class Combine, std::size_t Streams, class Op, class... In>
+Total<T, Combine> reduce_in_streams(Op op, Range slice, const In*... in) {
   using Wide = Total<T, Combine>;
-  constexpr std::size_t row = accumulators / streams * lanes<T>;  // of one stream
+  constexpr std::size_t row = accumulators / Streams * lanes<T>;  // of one stream
   const auto term = [=](std::size_t k) { return op(load(in + k)...); };
   Wide edges = Combine::template identity<T>;  // the peeled head, and the tail
   LaneCarry<T, Combine> carry;
 
   std::size_t i = slice.begin;
-  std::size_t aligned = std::min(slice.end, i + until_line(first_of(in...) + i));
-  for (; i < aligned; ++i) edges = Combine{}(edges, static_cast<Wide>(op(in[i]...)));
+  const auto reduce_scalars = [&](std::size_t end) {
+    for (; i < end; ++i) edges = Combine{}(edges, static_cast<Wide>(op(in[i]...)));
+  };
+  if (const std::size_t head = until_line(first_of(in...) + i); head > 0) [[unlikely]]
+    reduce_scalars(std::min(slice.end, i + head));
 
   if constexpr (Interleaved<Op>) {
-    for (; i + (interleaved_vectors * lanes<T>) <= slice.end; aligned = i += interleaved_vectors * lanes<T>) {
+    for (; i + (interleaved_vectors * lanes<T>) <= slice.end; i += interleaved_vectors * lanes<T>) {
       for (const Batch<T>& terms : op.template on_several<T>(load_several(in + i)...)) carry.add(terms);
     }
+  } else {
+    const std::size_t rows = (slice.end - i) / (Streams * row);
+    const std::size_t apart = rows * row;
+    const std::size_t blocks_end = i + (rows / block_depth * block_depth * row);
+    for (std::size_t at = i; at < blocks_end;) {
+      Batch<T> group(Combine::template identity<T>);
+#pragma GCC unroll 1
+      for (const std::size_t end = std::min(blocks_end, at + (group_blocks<T> * block_depth * row)); at < end;
+           at += block_depth * row)
+        group = Combine{}(group, reduce_block<T, Combine, Streams>(term, at, apart, block_depth));
+      carry.add(group);
+    }
+    if (rows % block_depth > 0)
+      carry.add(reduce_block<T, Combine, Streams>(term, blocks_end, apart, rows % block_depth));
+    i += Streams * apart;
   }
 
-  const std::size_t part = (slice.end - i) / (streams * row) * row;
-  const std::size_t part_end = i + part;
-  for (; i + (block_depth * row) <= part_end; i += block_depth * row)
-    carry.add(reduce_block<T, Combine>(term, i, part, block_depth));
-  if (i < part_end) carry.add(reduce_block<T, Combine>(term, i, part, (part_end - i) / row));
-  for (i = aligned + (streams * part); i + lanes<T> <= slice.end; i += lanes<T>) carry.add(term(i));
-
-  for (; i < slice.end; ++i) edges = Combine{}(edges, static_cast<Wide>(op(in[i]...)));
+  if (i < slice.end) [[unlikely]] {
+    for (; i + lanes<T> <= slice.end; i += lanes<T>) carry.add(term(i));
+    reduce_scalars(slice.end);
+  }
   return Combine{}(carry.total(), edges);
+}
+
+/// One stream does not keep a core's prefetchers busy: from memory, four were about 1.2 times as fast on an
+/// EPYC and on one Xeon of two. A slice that may be in L1 needs none, and one stream takes fewer
+/// instructions.
+template <class T, class Combine, class Op, class... In>
+Total<T, Combine> reduce_slice(Op op, Range slice, const In*... in) {
+  constexpr std::size_t l1_bytes = std::size_t{48} << 10U;
+  return slice.size() * (sizeof(In) + ...) <= l1_bytes
+             ? reduce_in_streams<T, Combine, 1>(op, slice, in...)
+             : reduce_in_streams<T, Combine, Interleaved<Op> ? 1 : 4>(op, slice, in...);
 }
 
 template <class Combine, class Op, class T, class... In>
@@ -121,20 +151,31 @@ void map_reduce(const Context& context, std::size_t n, Op op, T* result, const I
   reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
 }
 
+/// What GCC's -fvariable-expansion-in-unroller makes of a plain sum, for as many whole steps as `slice` has;
+/// the rest stays in it. For floats that flag needs -fassociative-math, which would also reorder the
+/// operations within a user's term.
+template <class T, class Op, class... In>
+[[gnu::always_inline]] inline T expanded_sum(Op op, Range& slice, const In*... in) {
+  const Batch<T> zero(0);
+  std::array sums{zero, zero, zero, zero, zero, zero, zero, zero};  // `fill` would keep them in memory
+  for (; slice.size() >= accumulators * lanes<T>; slice.begin += accumulators * lanes<T>) {
+#pragma GCC unroll 8
+    for (std::size_t a = 0; a < accumulators; ++a) {
+      std::array<T, lanes<T>> terms;
+#pragma omp simd
+      for (std::size_t k = 0; k < lanes<T>; ++k) terms[k] = op(in[slice.begin + (a * lanes<T>)+k]...);
+      sums[a] += load(terms.data());
+    }
+  }
+  return xsimd::reduce_add(combine_all<Plus>(sums));
+}
+
 /// The same sum as a user writes it, for `scalar` and `auto`.
 template <class T, class Op, class... In>
 Wrapping<T> plain_sum(Op op, Range slice, const In*... in) {
   Wrapping<T> sum = 0;
 #ifdef LANEWARP_EXPAND_SUMS
-  // What GCC's -fvariable-expansion-in-unroller makes of the loop below. That flag needs -fassociative-math,
-  // which would also reorder the operations within a user's term.
-  std::array<Wrapping<T>, accumulators * lanes<T>> sums{};
-  for (; slice.size() >= sums.size(); slice.begin += sums.size()) {
-#pragma omp simd
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += op(in[slice.begin + k]...);
-  }
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t k = 0; k < sums.size(); ++k) sum += sums[k];
+  if constexpr (std::is_floating_point_v<T>) sum = expanded_sum<T>(op, slice, in...);
 #endif
   if constexpr (vectorised) {
 #pragma omp simd reduction(+ : sum)

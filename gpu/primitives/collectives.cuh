@@ -174,11 +174,12 @@ class LookBack {
   Carry<T, Combine> share_;
 };
 
-/// The scratch of a kernel that uses `LookBack`. The published sums follow the struct.
+/// The scratch of a kernel that uses `LookBack`. The published sums follow the struct. L2 serves one line's
+/// requests in turn, so the tickets' atomics, the loads of `launches` and the polls each have their own.
 template <class T, class Combine>
-struct alignas(16) LookBackState {
-  unsigned tickets;   ///< given out in this launch
-  unsigned launches;  ///< so far. One thread sets it, once every block with work has published
+struct LookBackState {
+  alignas(128) unsigned tickets;   ///< given out in this launch
+  alignas(128) unsigned launches;  ///< so far. One thread sets it, once every block with work has published
   RangeCarry<T, Combine> ranges;
 
   static std::size_t bytes_for(std::size_t sums) {

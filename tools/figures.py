@@ -22,7 +22,15 @@ import repeatability  # noqa: E402
 from lanewarp import claims, results, stats, text  # noqa: E402
 from lanewarp.analysis import holdout, steps, targets  # noqa: E402
 from lanewarp.analysis.crossover import Duel, crossovers  # noqa: E402
-from lanewarp.analysis.problems import CALL, PLACES, best, leading_problems, problems, sizes  # noqa: E402
+from lanewarp.analysis.problems import (  # noqa: E402
+    CALL,
+    MAPPED,
+    PLACES,
+    best,
+    leading_problems,
+    problems,
+    sizes,
+)
 from lanewarp.analysis.roofline import rooflines  # noqa: E402
 from lanewarp.charts import roofline, rows, save, sweeps  # noqa: E402
 from lanewarp.charts.style import Chart  # noqa: E402
@@ -35,6 +43,7 @@ from lanewarp.stats import Estimate  # noqa: E402
 
 _BLOCK = re.compile(r"(<!-- figures: (\S+)(?: (\S+))? -->).*?(<!-- /figures -->)", re.DOTALL)
 _SOURCE = re.compile(r"(<!-- source: (\S+) ([\w ]+) -->).*?(<!-- /source -->)", re.DOTALL)
+_HEADLINE_PLACES = [place for place in PLACES if place != MAPPED]
 
 
 def headline(run: Run) -> Table:
@@ -44,7 +53,7 @@ def headline(run: Run) -> Table:
         n = tables.headline_size(run, problem)
         if cpu := best(run, problem, None).get(n):
             cells = []
-            for place in PLACES:
+            for place in _HEADLINE_PLACES:
                 gpu = best(run, problem, place).get(n)
                 duel = Duel(cpu, gpu) if gpu else None
                 mark = f", {duel.winner}" if duel and duel.winner not in ("cpu", "gpu") else ""
@@ -63,7 +72,7 @@ def headline(run: Run) -> Table:
         "loop",
         "CPU time",
         "GPU speed-up, data on device",
-        *map(str, PLACES[1:]),
+        *map(str, _HEADLINE_PLACES[1:]),
         "crossover, data on device",
     ]
     caches = " and ".join(dict.fromkeys(problem.cache for problem in leading_problems(run)))

@@ -12,6 +12,11 @@ from lanewarp.stats import Estimate, Rounds
 PLACEMENT_AXES = ("threads", "cache", "scope", "transfer", "block", "grid")
 
 
+def is_placement(axis: str, value: str) -> bool:
+    """A user's loop may have an axis `team` of its own, whose values are numbers."""
+    return axis in PLACEMENT_AXES or (axis, value) == ("team", "kept")
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
@@ -89,7 +94,12 @@ class Case:
 
     @property
     def input_axes(self) -> dict[str, str]:
-        return {key: value for key, value in self.axes.items() if key not in PLACEMENT_AXES}
+        return {key: value for key, value in self.axes.items() if not is_placement(key, value)}
+
+    @property
+    def team(self) -> str | None:
+        """`forked` or `kept`; None on the GPU."""
+        return None if self.side == "gpu" else "kept" if self.axes.get("team") == "kept" else "forked"
 
     @property
     def is_probe(self) -> bool:
@@ -103,7 +113,7 @@ class Case:
     def matches(self, **wanted: object) -> bool:
         """By fields or axes, with `_` for `-` in an axis' name. `None` asks for an axis to be absent."""
         for key, value in wanted.items():
-            if key in ("claim", "workload", "side", "variant", "type", "n"):
+            if key in ("claim", "workload", "side", "variant", "type", "n", "team"):
                 if getattr(self, key) != value:
                     return False
             elif self.axes.get(key.replace("_", "-")) != (None if value is None else str(value)):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lanewarp.errors import InputError
-from lanewarp.model import PLACEMENT_AXES, Array, CacheLevel, Case, Cpu, Gpu, Note, Run, Variant, Workload
+from lanewarp.model import Array, CacheLevel, Case, Cpu, Gpu, Note, Run, Variant, Workload, is_placement
 from lanewarp.text import printable
 
 FORMAT = 1
@@ -121,7 +121,7 @@ def _case_of(
         raise ValueError(f"{name} has no elements")
     workload, variant, type = "/".join(parts[:side]), parts[side + 1], parts[side + 2]
     # Rounds that were taken in passes alternate with all others; otherwise only with their group's.
-    group = (workload, type, n, *(item for item in axes.items() if item[0] not in PLACEMENT_AXES))
+    group = (workload, type, n, *(item for item in axes.items() if not is_placement(*item)))
     return Case(
         name,
         claim,

@@ -93,9 +93,11 @@ def cpu(
     axes: str | None = None,
     threads: int | str = "all",
     cache: str = "hot",
+    kept: bool = False,
 ) -> str:
     """A case's name. `axes` replaces the workload's own, as in `pattern:sequential`."""
-    return f"{_stem(workload, 'cpu', variant, type, n, axes)}/threads:{threads}/cache:{cache}"
+    team = "/team:kept" if kept else ""
+    return f"{_stem(workload, 'cpu', variant, type, n, axes)}/threads:{threads}{team}/cache:{cache}"
 
 
 def gpu(

@@ -121,7 +121,7 @@ def test_a_file_anywhere_is_measured_beside_a_built_in_workload(try_loop, tmp_pa
         "--shrink=1",
         "--size=99",
         "--type=f32",
-        "--variant=auto",
+        "--variant=scalar",
         "--threads=1",
         "--benchmark_filter=-probe",
     )

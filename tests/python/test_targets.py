@@ -38,7 +38,7 @@ def ratios(found: Outcome) -> list[float]:
 
 
 @pytest.mark.parametrize(
-    ("ratio", "status"), [(2.04, "met"), (2.01, "open"), (1.98, "open"), (1.96, "missed")]
+    ("ratio", "status"), [(2.55, "met"), (2.51, "open"), (2.48, "open"), (2.45, "missed")]
 )
 def test_only_a_whole_interval_meets_or_misses_a_target(ratio: float, status: str) -> None:
     times = {
@@ -58,9 +58,10 @@ def test_a_row_of_many_is_their_geometric_mean_with_the_worst_named() -> None:
     times |= kernels("reduce", 2**14, 0.5, "f64")
     header, rows = table(make_run(times))
     assert dict(zip(header, rows[2], strict=True)) == {
-        "Side": "GPU", "Case": "reduce, 2^14 to 2^22", "Against": "vendor", "Target": "1.20",
-        "Measured": "2.000 (2.000 to 2.000)", "Status": "met", "f64": "0.500 (0.500 to 0.500)", "i32": "",
-        "Cases": "2, 1 missed", "Worst case": "1.000 (1.000 to 1.000): reduce 2^22",
+        "Side": "GPU", "Case": "reduce, 2^14 to 2^22", "Against": "vendor", "Target": "1.25",
+        "Measured": "2.000 (2.000 to 2.000)", "Status": "missed in f64",
+        "f64": "0.500 (0.500 to 0.500)", "i32": "",
+        "Cases": "3, 2 missed", "Worst case": "0.500 (0.500 to 0.500): reduce f64 2^14",
     }  # fmt: skip
 
 
@@ -72,12 +73,28 @@ def test_only_cold_kernel_times_enter_the_gpu_rows() -> None:
     times = kernels("reduce", 2**28, 2)
     for old, new in (("cold", "hot"), ("kernel", "call")):
         run = make_run({name.replace(old, new): time for name, time in times.items()})
-        assert {one.status for one in evaluate(run)} == {"not measured"}
+        assert [one.target.title for one in evaluate(run) if one.scores] == ["every case, each on its own"]
 
 
 def test_scan_has_a_target_for_each_type() -> None:
-    rows = table(make_run(kernels("scan", 2**28, 1.15) | kernels("scan", 2**28, 1.15, "i32")))[1]
+    rows = table(make_run(kernels("scan", 2**28, 1.3) | kernels("scan", 2**28, 1.15, "i32")))[1]
     assert [(row[1], row[5]) for row in rows[4:6]] == [("scan, 2^28, i32", "missed"), ("scan, 2^28", "met")]
+
+
+def test_f64_may_have_a_goal_of_its_own() -> None:
+    run = make_run(
+        kernels("gather", 2**28, 2.6)
+        | kernels("gather", 2**28, 2.1, "f64")
+        | kernels("gather", 2**28, 2.1, "i32")
+    )
+    assert outcome("table of 2^28", "vendor", run).statuses == {"f32": "met", "f64": "met", "i32": "missed"}
+
+
+def test_one_slow_case_misses_the_target_for_each_whatever_the_mean() -> None:
+    fast = loops("add", 2**12, 3) | loops("scan", 2**12, 0.98)
+    assert outcome("each on its own", "auto", make_run(fast)).status == "met"
+    found = outcome("each on its own", "auto", make_run(fast | loops("reduce", 2**10, 0.95, threads=1)))
+    assert (found.status, [score.case.workload for score in found.missing]) == ("missed", ["reduce"])
 
 
 def test_share_of_the_pin_rate() -> None:
@@ -144,7 +161,7 @@ def test_the_command(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None
     assert main(["targets", path, path, "--json"]) == 0
     printed = capsys.readouterr()
     rows = json.loads(printed.out)
-    assert (len(rows), rows[0]["status"], len(rows[0]["cases"])) == (17, "met", 1)
+    assert (len(rows), rows[0]["status"], len(rows[0]["cases"])) == (19, "met", 1)
     assert rows[0]["measured"]["value"] == pytest.approx(1.25)
     assert "add/x gave a wrong result" in printed.err
 

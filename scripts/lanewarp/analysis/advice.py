@@ -1,6 +1,7 @@
 """Which side to use for one loop, at one size, with its data in one place."""
 
 import bisect
+import contextlib
 import dataclasses
 import math
 from dataclasses import dataclass
@@ -11,12 +12,14 @@ from lanewarp.analysis.crossover import Winner, winner_of
 from lanewarp.analysis.curves import Prediction, between_inputs, predict
 from lanewarp.analysis.problems import (
     CALL,
+    MAPPED,
     TRANSFERS,
     Place,
     Problem,
     best,
     cases_at,
     fastest_by_size,
+    in_either_team,
     problems,
 )
 from lanewarp.errors import InputError
@@ -24,6 +27,7 @@ from lanewarp.model import Run
 from lanewarp.stats import Estimate
 
 SCOPE_OF_DATA = {"host": "pageable", "pinned": "pinned", "device": "call"}
+SCOPE_OF_LAUNCH = {"wait": "call", "queued": "queued", "graph": "graph"}
 # Indices are 32-bit and signed.
 MOST_INDEXED = 2**31
 _MOST_CALLS = 2**40
@@ -43,6 +47,9 @@ class Question:
     """None for `copy`, which is what a user's own program does, unless the run can say nothing of it."""
     threads: str | None = None
     """None for the best number."""
+    launch: str | None = None
+    """Of the GPU's calls after the first. None for `queued`, unless each call returns a value to the host
+    or the run can say nothing of it."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +59,17 @@ class Cost:
     further: Estimate | None
     """Each further call on the same data; None if the run does not say."""
     sources: tuple[Prediction, ...]
+    """Of the first call."""
     transfer: str | None = None
     """Of the GPU's round trip, if it makes one."""
     is_computed: bool = False
     """That round trip comes from the probes of PCIe, since no case measured it."""
+    back_to_back: Prediction | None = None
+    """Where `further` comes from, if not from a call on its own."""
+
+    @property
+    def predictions(self) -> tuple[Prediction, ...]:
+        return (*self.sources, self.back_to_back) if self.back_to_back else self.sources
 
     def total(self, calls: int) -> Estimate:
         if calls == 1:
@@ -69,6 +83,7 @@ class Advice:
     question: Question
     cpu: Cost
     gpu: Cost
+    launch: str = "wait"
 
     @property
     def cpu_seconds(self) -> Estimate:
@@ -94,7 +109,7 @@ class Advice:
 
     @property
     def is_extrapolated(self) -> bool:
-        return any(source.is_extrapolated for source in self.cpu.sources + self.gpu.sources)
+        return any(source.is_extrapolated for source in self.cpu.predictions + self.gpu.predictions)
 
     @property
     def break_even(self) -> float | None:
@@ -113,26 +128,28 @@ class Advice:
 
 
 def _predict_measured(
-    run: Run, question: Question, problem: Problem, place: Place | None
+    run: Run, question: Question, problem: Problem, place: Place | None, either_team: bool
 ) -> Prediction | None:
-    if place or not question.threads:
+    if place or not (question.threads or either_team):
         return predict(run, best(run, problem, place), question.n)
     cases = (
         case
-        for case in cases_at(run, problem, None)
-        if question.threads in (case.axes["threads"], f"{case.counters['cpu_threads']:.0f}")
+        for case in (in_either_team(run, problem) if either_team else cases_at(run, problem, None))
+        if question.threads in (None, case.axes["threads"], f"{case.counters['cpu_threads']:.0f}")
     )
     return predict(run, fastest_by_size(cases), question.n)
 
 
-def _predict(run: Run, question: Question, place: Place | None) -> Prediction | None:
+def _predict(
+    run: Run, question: Question, place: Place | None, *, either_team: bool = False
+) -> Prediction | None:
     share = lookup.selectivity(run, question.problem)
     if question.problem in problems(run) or share is None:
-        return _predict_measured(run, question, question.problem, place)
+        return _predict_measured(run, question, question.problem, place, either_team)
     known = {
         measured: prediction
         for measured, problem in lookup.selectivities(run, question.problem).items()
-        if (prediction := _predict_measured(run, question, problem, place))
+        if (prediction := _predict_measured(run, question, problem, place, either_team))
     }
     below, above = [one for one in known if one < share], [one for one in known if one > share]
     if not (below and above):
@@ -142,12 +159,22 @@ def _predict(run: Run, question: Question, place: Place | None) -> Prediction | 
     )
 
 
+def _command(question: Question) -> str:
+    """The one that measures what is asked."""
+    problem = question.problem
+    axes = "".join(f" --axis {key}={value}" for key, value in problem.axes)
+    given = " --input FILE" if problem.input_name else f"{axes} --size {question.n}"
+    return (
+        f"lanewarp bench --workload {problem.workload} --type {problem.type} --cache {problem.cache}{given}"
+    )
+
+
 def _refusal(run: Run, question: Question, scope: str | None) -> InputError:
     problem = question.problem
     places = [Place(scope, one) for one in (None, *_transfers(question))] if scope else [None]
     held = sorted({case.n for place in places for case in cases_at(run, problem, place)})
     what = f"GPU time in the scope {scope}" if scope else "CPU time"
-    if scope and scope != "call" and question.transfer:
+    if scope in ("pinned", "pageable") and question.transfer:
         what += f" with the transfer {question.transfer}"
     if not scope and question.threads:
         what, held = f"{what} with threads:{question.threads}", []
@@ -155,12 +182,8 @@ def _refusal(run: Run, question: Question, scope: str | None) -> InputError:
     cause = f"near {text.size(question.n)} elements, only at {span}" if held else "at such a size"
     if run.gpu is None and scope:
         return InputError(f"the run has no GPU times ({run.why_no_gpu or 'the GPU was left out'})")
-    axes = "".join(f" --axis {key}={value}" for key, value in problem.axes)
-    given = " --input FILE" if problem.input_name else f"{axes} --size {question.n}"
-    command = (
-        f"lanewarp bench --workload {problem.workload} --type {problem.type} --cache {problem.cache}{given}"
-    )
-    if scope and scope != "call" and question.transfer:
+    command = _command(question)
+    if scope in ("pinned", "pageable") and question.transfer:
         command += f" --scope call,{scope} --transfer {question.transfer}"
     return InputError(f"the run has no {what} for {problem} {cause}; measure it: {command}")
 
@@ -172,6 +195,8 @@ def _transfers(question: Question) -> tuple[str, ...]:
 def _measured_trip(run: Run, question: Question, place: Place, call: Prediction | None) -> Cost | None:
     if (trip := _predict(run, question, place)) is None:
         return None
+    if place == MAPPED:  # nothing stays on the device, so every call crosses PCIe
+        return Cost(trip.seconds, trip.seconds, (trip,), place.transfer)
     if call is None:
         if question.reuse > 1 or question.resident:
             raise _refusal(run, question, "call")
@@ -230,8 +255,9 @@ def _check_arrays(run: Run, question: Question, cpu: Prediction) -> None:
             )
 
 
-def advise(run: Run, question: Question) -> Advice:
-    """Raises InputError, with the cause, where the run cannot answer."""
+def _waiting_for_each(run: Run, question: Question) -> Advice:
+    if question.transfer == "mapped" and (question.data != "pinned" or question.resident):
+        raise InputError("the transfer mapped needs --data pinned, and keeps no array resident")
     cpu, call = _predict(run, question, None), _predict(run, question, CALL)
     if run.gpu is None:
         raise _refusal(run, question, "call")
@@ -250,15 +276,68 @@ def advise(run: Run, question: Question) -> Advice:
     )
 
 
+def returns_a_value(run: Run, problem: Problem) -> bool:
+    """Such as a sum, for which the host usually waits."""
+    return any(
+        one.extent == "scalar" and one.access != "in" for one in run.workloads[problem.workload].arrays
+    )
+
+
+def _back_to_back(run: Run, waiting: Advice, launch: str) -> Advice:
+    """The calls after the first are queued or replayed on the GPU, and made by the CPU's better team."""
+    question, scope = waiting.question, SCOPE_OF_LAUNCH[launch]
+    if question.transfer == "mapped":
+        raise InputError("the transfer mapped is measured only with --launch wait")
+    if question.problem.cache == "cold":
+        raise InputError("calls that run back to back have no cold cache")
+    gpu, cpu = _predict(run, question, Place(scope)), _predict(run, question, None, either_team=True)
+    # Past the measured sizes a fork or a wait counts for little, and those times are known better.
+    if gpu is None or cpu is None or question.n > min(gpu.cases[-1].n, cpu.cases[-1].n):
+        what = f"{scope} calls beside a kept team"
+        raise InputError(
+            f"the run has no {what} for {question.problem} at {text.size(question.n)} elements; "
+            f"measure them: {_command(question)}"
+        )
+    return Advice(
+        question,
+        dataclasses.replace(waiting.cpu, further=cpu.seconds, back_to_back=cpu),
+        dataclasses.replace(waiting.gpu, further=gpu.seconds, back_to_back=gpu),
+        launch,
+    )
+
+
+def advise(run: Run, question: Question) -> Advice:
+    """Raises InputError, with the cause, where the run cannot answer."""
+    waiting = _waiting_for_each(run, question)
+    if question.launch in ("queued", "graph"):
+        return _back_to_back(run, waiting, question.launch)
+    if question.launch is None and not returns_a_value(run, question.problem):
+        with contextlib.suppress(InputError):
+            return _back_to_back(run, waiting, "queued")
+    return waiting
+
+
+def _or_why_not(run: Run, question: Question) -> Advice | str:
+    try:
+        return advise(run, question)
+    except InputError as error:
+        return str(error)
+
+
 def by_transfer(run: Run, question: Question) -> dict[str, Advice | str]:
     """The advice with each transfer, or why there is none. Data on the device has no such choice."""
-    found: dict[str, Advice | str] = {}
-    for transfer in TRANSFERS if question.data != "device" else ():
-        try:
-            found[transfer] = advise(run, dataclasses.replace(question, transfer=transfer))
-        except InputError as error:
-            found[transfer] = str(error)
-    return found
+    found = {
+        transfer: _or_why_not(run, dataclasses.replace(question, transfer=transfer))
+        for transfer in (TRANSFERS if question.data != "device" else ())
+    }
+    mapped = _or_why_not(run, dataclasses.replace(question, transfer="mapped"))
+    return found | ({"mapped": mapped} if isinstance(mapped, Advice) else {})
+
+
+def by_launch(run: Run, question: Question) -> dict[str, Advice | str]:
+    """The advice with each way to launch, or why there is none. A single call has no such choice."""
+    launches = SCOPE_OF_LAUNCH if question.reuse > 1 and question.transfer != "mapped" else ()
+    return {launch: _or_why_not(run, dataclasses.replace(question, launch=launch)) for launch in launches}
 
 
 def winners_by_reuse(run: Run, question: Question, reuses: tuple[int, ...]) -> list[Winner] | None:

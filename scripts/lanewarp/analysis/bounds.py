@@ -28,6 +28,8 @@ def bound(run: Run, case: Case) -> str:
     if floor.bound == "latency":
         if case.side == "gpu":
             return "launch"
+        if case.team == "kept":
+            return "barrier"
         return "fork and join" if case.counters["cpu_threads"] > 1 else "call overhead"
     if floor.bound == "link":
         return "PCIe and staging" if case.axes["scope"] == "pageable" else "PCIe"

@@ -221,7 +221,7 @@ def _slower_together(changes: Sequence[Change], least: float) -> set[str]:
     for one in changes:
         if one.case and one.ratio and one.gate_low:
             case, errors = one.case, (math.log(one.ratio.value), one.error, one.common_error)
-            place = tuple(case.axes.get(axis) for axis in ("threads", "scope", "transfer"))
+            place = tuple(case.axes.get(axis) for axis in ("threads", "team", "scope", "transfer"))
             for key in ((case.variant, case.workload), case.variant, place):
                 sets.setdefault((one.kind, key), {})[one.name] = errors
     errors_allowed = -float(ndtri(ALPHA / max(len(sets), 2)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lanewarp import stats
-from lanewarp.analysis.problems import PLACES, Place, Problem, best
+from lanewarp.analysis.problems import BACK_TO_BACK, CALL, PLACES, Place, Problem, best, rivals
 from lanewarp.model import Case, Run
 from lanewarp.stats import Estimate
 
@@ -81,9 +81,9 @@ class Crossover(DuelSeries):
 
 def crossovers(run: Run, problem: Problem) -> dict[Place, Crossover]:
     """For each place that has a size in common with the CPU."""
-    cpu = best(run, problem, None)
     found = {}
-    for place in PLACES:
+    for place in (CALL, *BACK_TO_BACK, *PLACES[1:]):
+        cpu = rivals(run, problem, place)
         if duels := tuple(Duel(cpu[n], gpu) for n, gpu in best(run, problem, place).items() if n in cpu):
             found[place] = Crossover(problem, place, duels)
     return found

@@ -18,9 +18,20 @@ class Floor:
 
 
 @functools.lru_cache(maxsize=256)
-def probes(run: Run, kind: str, side: str, threads: str | None, cache: str, scope: str | None) -> list[Case]:
-    """By working set, smallest first."""
-    found = run.select(workload=f"probe/{kind}", side=side, threads=threads, cache=cache, scope=scope)
+def probes(
+    run: Run,
+    kind: str,
+    side: str,
+    threads: str | None,
+    cache: str,
+    scope: str | None,
+    team: str | None = None,
+) -> list[Case]:
+    """By working set, smallest first. On the CPU the team is by default the forked one."""
+    team = team or ("forked" if side == "cpu" else None)
+    found = run.select(
+        workload=f"probe/{kind}", side=side, threads=threads, cache=cache, scope=scope, team=team
+    )
     return sorted(found, key=lambda case: case.counters["bytes"])
 
 
@@ -43,22 +54,19 @@ def _bound(case: Case, latency: float, otherwise: str) -> str:
 
 
 def _memory_floor(run: Run, case: Case) -> Floor | None:
-    threads, cache = case.axes.get("threads"), case.axes["cache"]
-    kernel_scope = "kernel" if case.side == "gpu" else None
+    def alike(kind: str, scope: str | None = "kernel" if case.side == "gpu" else None) -> list[Case]:
+        return probes(run, kind, case.side, case.axes.get("threads"), case.axes["cache"], scope, case.team)
+
     read, written = case.counters["read_bytes"], case.counters["written_bytes"]
     working_set = case.counters["working_set"]
-    series = [
-        probes(run, kind, case.side, threads, cache, kernel_scope)
-        for kind in (("read", "write", "copy") if written else ("read",))
-    ]
-    in_probes = probes(run, "latency", case.side, threads, cache, kernel_scope)
-    in_case = probes(run, "latency", case.side, threads, cache, case.axes.get("scope"))
+    series = [alike(kind) for kind in (("read", "write", "copy") if written else ("read",))]
+    in_probes, in_case = alike("latency"), alike("latency", case.axes.get("scope"))
     if not (all(series) and in_probes and in_case and working_set):
         return None
 
     # A case that writes only lines that it has read is spared the read that precedes an ordinary store.
     in_place = written > 0 and working_set < read + written
-    updates = probes(run, "update", case.side, threads, cache, kernel_scope) if in_place else []
+    updates = alike("update") if in_place else []
 
     # In L1, loads and stores have ports of their own, and no probe's mix of the two is a limit for another.
     in_l1 = run.cpu.holds_in_l1(case)
@@ -66,7 +74,9 @@ def _memory_floor(run: Run, case: Case) -> Floor | None:
     def least(latency: float, *per_byte: float) -> float:
         # Reads and writes each have their own limit, and together the best that any probe reached.
         writing = written * per_byte[1] if written and not in_place else 0
-        return latency + max(read * per_byte[0], writing, 0 if in_l1 else (read + written) * min(per_byte))
+        moving = max(read * per_byte[0], writing, 0 if in_l1 else (read + written) * min(per_byte))
+        # The host queues a launch while the device runs the one before.
+        return max(latency, moving) if case.matches(scope="queued") else latency + moving
 
     rates = [_seconds_per_byte(one, working_set, in_probes[0].seconds.value) for one in series]
     if updates:
@@ -90,6 +100,8 @@ def _link_floor(run: Run, case: Case) -> Floor | None:
     if not (all(series) and launch):
         return None
     up, down = case.counters["upload_bytes"], case.counters["download_bytes"]
+    if case.matches(transfer="mapped"):  # only the sectors that the kernel touches cross PCIe
+        up, down = case.counters["read_bytes"], case.counters["written_bytes"]
     moving = [
         one[-1].seconds.scaled(count / one[-1].counters["bytes"])
         for count, one in zip((up, down, up + down), series, strict=True)

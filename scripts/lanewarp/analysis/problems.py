@@ -49,8 +49,17 @@ class Place:
 CALL = Place("call")
 KERNEL = Place("kernel")
 TRANSFERS = ("copy", "pipelined")
-PLACES = (CALL, *(Place(scope, transfer) for scope in ("pinned", "pageable") for transfer in TRANSFERS))
-"""Those that a CPU time may be compared with. `kernel` leaves out the launch, so it is not one."""
+"""Those that every kind of host memory has."""
+MAPPED = Place("pinned", "mapped")
+PLACES = (
+    CALL,
+    *(Place("pinned", transfer) for transfer in TRANSFERS),
+    MAPPED,
+    *(Place("pageable", transfer) for transfer in TRANSFERS),
+)
+"""Those that a CPU call with its fork and join is compared with. `kernel`, without the launch, is not."""
+BACK_TO_BACK = (Place("queued"), Place("graph"))
+"""Those that are compared with the CPU's better team."""
 
 
 def problem_of(run: Run, case: Case) -> Problem:
@@ -79,9 +88,10 @@ def problems(run: Run) -> dict[Problem, list[Case]]:
     return {problem: found[problem] for problem in sorted(found, key=rank)}
 
 
-def cases_at(run: Run, problem: Problem, place: Place | None) -> list[Case]:
-    """On the CPU if there is no place."""
-    return [case for case in problems(run).get(problem, ()) if place_of(case) == place]
+def cases_at(run: Run, problem: Problem, place: Place | None, team: str = "forked") -> list[Case]:
+    """On the CPU, in that team, if there is no place."""
+    cases = problems(run).get(problem, ())
+    return [case for case in cases if place_of(case) == place and case.team in (None, team)]
 
 
 def sizes(run: Run, problem: Problem) -> list[int]:
@@ -98,9 +108,25 @@ def fastest_by_size(cases: Iterable[Case]) -> dict[int, Case]:
 
 
 @functools.lru_cache(maxsize=4096)
-def best(run: Run, problem: Problem, place: Place | None) -> dict[int, Case]:
+def best(run: Run, problem: Problem, place: Place | None, team: str = "forked") -> dict[int, Case]:
     """Over all variants and thread counts."""
-    return fastest_by_size(cases_at(run, problem, place))
+    return fastest_by_size(cases_at(run, problem, place, team))
+
+
+def in_either_team(run: Run, problem: Problem) -> list[Case]:
+    """The CPU's cases for calls that run back to back. A size that lacks the kept team has none, since
+    the forked one alone would flatter the GPU."""
+    kept = cases_at(run, problem, None, "kept")
+    measured = {case.n for case in kept}
+    return [case for case in cases_at(run, problem, None) if case.n in measured] + kept
+
+
+@functools.lru_cache(maxsize=4096)
+def rivals(run: Run, problem: Problem, place: Place) -> dict[int, Case]:
+    """The best CPU cases that a place is compared with."""
+    return (
+        fastest_by_size(in_either_team(run, problem)) if place in BACK_TO_BACK else best(run, problem, None)
+    )
 
 
 def leading_problems(run: Run) -> list[Problem]:
@@ -125,4 +151,4 @@ def runner(case: Case) -> str:
         geometry = (f"{key} {case.axes[key]}" for key in ("block", "grid") if key in case.axes)
         return ", ".join((case.variant, *geometry))
     threads = int(case.counters["cpu_threads"])
-    return f"{case.variant}, {threads} thread{'' if threads == 1 else 's'}"
+    return f"{case.variant}, {threads} thread{'' if threads == 1 else 's'}{', kept' * (case.team == 'kept')}"

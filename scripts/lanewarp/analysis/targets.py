@@ -1,7 +1,7 @@
 """Our kernels against their peers and the limits: the targets, and which of them a machine's runs meet."""
 
 import functools
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -39,6 +39,13 @@ class Target:
     """What the title promises. A row that lacks a part says so."""
     type: str = "f32"
     beside: tuple[str, ...] = ("f64", "i32")
+    goals_beside: Mapping[str, float] = field(default_factory=dict)
+    """Where another type's goal differs."""
+    is_for_each_case: bool = False
+    """Then no mean is judged, and no case may miss it."""
+
+    def goal_for(self, type: str) -> float:
+        return self.goals_beside.get(type, self.goal)
 
 
 @dataclass(frozen=True)
@@ -47,36 +54,72 @@ class Score:
     ratio: Estimate
 
 
+def _status(ratio: Estimate, goal: float) -> Status:
+    if ratio.bounds is None:
+        return "unclear"
+    if ratio.bounds[0] >= goal:
+        return "met"
+    return "missed" if ratio.bounds[1] < goal else "open"
+
+
+def _worst_of(statuses: Iterable[Status]) -> Status:
+    return min(statuses, key=("missed", "unclear", "open", "met").index, default="not measured")
+
+
 @dataclass(frozen=True)
 class Outcome:
     target: Target
-    scores: tuple[Score, ...]
-    beside: Mapping[str, Estimate]
+    by_type: Mapping[str, Sequence[Score]]
+    """Only the types that were measured."""
     lacking: tuple[str, ...]
+
+    @property
+    def scores(self) -> Sequence[Score]:
+        return self.by_type.get(self.target.type, ())
+
+    @property
+    def all_scores(self) -> list[Score]:
+        return [score for scores in self.by_type.values() for score in scores]
 
     @property
     def ratio(self) -> Estimate | None:
         return _mean(self.scores) if self.scores else None
 
     @property
+    def beside(self) -> dict[str, Estimate]:
+        return {type: _mean(scores) for type, scores in self.by_type.items() if type != self.target.type}
+
+    @property
     def worst(self) -> Score | None:
-        return min(self.scores, key=lambda score: score.ratio.value, default=None)
+        """The furthest below its goal."""
+        return min(
+            self.all_scores,
+            key=lambda one: one.ratio.value / self.target.goal_for(one.case.type),
+            default=None,
+        )
+
+    @property
+    def statuses(self) -> dict[str, Status]:
+        def judged(scores: Sequence[Score]) -> list[Estimate]:
+            return [score.ratio for score in scores] if self.target.is_for_each_case else [_mean(scores)]
+
+        return {
+            type: _worst_of(_status(ratio, self.target.goal_for(type)) for ratio in judged(scores))
+            for type, scores in self.by_type.items()
+        }
 
     @property
     def status(self) -> Status:
-        if (ratio := self.ratio) is None:
-            return "not measured"
-        if ratio.bounds is None:
-            return "unclear"
-        if ratio.bounds[0] >= self.target.goal:
-            return "met"
-        return "missed" if ratio.bounds[1] < self.target.goal else "open"
+        """That of its worst type."""
+        return _worst_of(self.statuses.values())
 
     @property
     def missing(self) -> list[Score]:
         """The cases that would miss the target on their own, whatever the mean does."""
         return [
-            one for one in self.scores if one.ratio.high is not None and one.ratio.high < self.target.goal
+            one
+            for one in self.all_scores
+            if _status(one.ratio, self.target.goal_for(one.case.type)) == "missed"
         ]
 
 
@@ -130,7 +173,7 @@ def _from_dram(*workloads: str) -> Test:
     def covers(run: Run, case: Case) -> bool:
         last = max(run.cpu.caches, key=lambda cache: cache.level, default=None)
         far = last is not None and case.counters["working_set"] >= DRAM_FACTOR * last.bytes * last.instances
-        return far and case.workload in workloads and case.matches(threads="all")
+        return far and case.workload in workloads and case.matches(threads="all", team="forked")
 
     return covers
 
@@ -156,7 +199,7 @@ def _random_gather_from_dram(run: Run, case: Case) -> bool:
 
 def _other_cpu_case(run: Run, case: Case) -> bool:
     named = (one for one in TARGETS if one.against is AUTO and one.covers is not _other_cpu_case)
-    return not any(target.covers(run, case) for target in named)
+    return not any(target.covers(run, case) for target in named if not target.is_for_each_case)
 
 
 def _each(*workloads: str) -> dict[str, Mapping[str, object] | Test]:
@@ -168,29 +211,32 @@ _EVERY_WORKLOAD = _each(*_STREAMING, "gather")
 
 TARGETS: tuple[Target, ...] = (
     Target("gpu", "reduce, 2^28", VENDOR, 1.0, _kernel("reduce")),
-    Target("gpu", "reduce, 2^28", PIN_RATE, 0.92, _kernel("reduce")),
-    Target("gpu", "reduce, 2^14 to 2^22", VENDOR, 1.2, _kernel("reduce", first=2**14, last=2**22),
+    Target("gpu", "reduce, 2^28", PIN_RATE, 0.94, _kernel("reduce")),
+    Target("gpu", "reduce, 2^14 to 2^22", VENDOR, 1.25, _kernel("reduce", first=2**14, last=2**22),
            parts={"2^14": {"n": 2**14}, "2^22": {"n": 2**22}}),
     Target("gpu", "add and cond_add, 2^28, every selectivity", VENDOR, 0.99, _kernel("add", "cond_add"),
            parts=_each("add") | {f"selectivity {s}": {"selectivity": s} for s in (0, 0.5, 1)}),
-    Target("gpu", "scan, 2^28, i32", VENDOR, 1.2, _kernel("scan"), type="i32", beside=()),
-    Target("gpu", "scan, 2^28", VENDOR, 1.1, _kernel("scan"), beside=("f64",)),
-    Target("gpu", "gather, random, 2^28 from a table of 2^28", VENDOR, 2.0, _large_random_gather),
+    Target("gpu", "scan, 2^28, i32", VENDOR, 1.25, _kernel("scan"), type="i32", beside=()),
+    Target("gpu", "scan, 2^28", VENDOR, 1.25, _kernel("scan"), beside=("f64",)),
+    Target("gpu", "gather, random, 2^28 from a table of 2^28", VENDOR, 2.5, _large_random_gather,
+           goals_beside={"f64": 2.0}),
     Target("gpu", "gather, other patterns and sizes, real traces", VENDOR, 0.95, _other_gather,
            parts={"other patterns": lambda _, case: case.axes.get("pattern", "random") != "random",
                   "real traces": lambda _, case: "input" in case.axes}),
     Target("gpu", "every workload, 2^26, pageable, pipelined", COPY, 3.0, _pipelined("pageable"),
            parts=_EVERY_WORKLOAD),
-    Target("gpu", "every workload, 2^26, pinned, pipelined", LINK, 0.9, _pipelined("pinned"),
+    Target("gpu", "every workload, 2^26, pinned, pipelined", LINK, 0.92, _pipelined("pinned"),
            parts=_EVERY_WORKLOAD),
-    Target("cpu", "reduce, in L1, one thread", AUTO, 2.5, _in_l1("reduce")),
-    Target("cpu", "scan, in L1, one thread", AUTO, 2.0, _in_l1("scan")),
+    Target("cpu", "reduce, in L1, one thread", AUTO, 1.15, _in_l1("reduce")),
+    Target("cpu", "scan, in L1, one thread", AUTO, 1.4, _in_l1("scan")),
     Target("cpu", "scan, in L1, one thread", SCALAR, 5.0, _in_l1("scan")),
     Target("cpu", "add, from DRAM, all threads", AUTO, 1.35, _from_dram("add")),
     Target("cpu", "gather, random, from DRAM, all threads", AUTO, 1.3, _random_gather_from_dram),
     Target("cpu", "reduce, add, cond_add, scan, from DRAM, all threads", MEMORY, 0.9, _from_dram(*_STREAMING),
            parts=_each(*_STREAMING)),
     Target("cpu", "every other case", AUTO, 1.0, _other_cpu_case, parts=_EVERY_WORKLOAD),
+    *(Target(side, "every case, each on its own", peer, 0.97, lambda *_: True, parts=_EVERY_WORKLOAD,
+             is_for_each_case=True) for side, peer in (("gpu", VENDOR), ("cpu", AUTO))),
 )  # fmt: skip
 
 
@@ -219,8 +265,8 @@ def _outcome(target: Target, runs: Sequence[Run]) -> Outcome:
             for name, part in target.parts.items():
                 if case.type == target.type and (part(run, case) if callable(part) else case.matches(**part)):
                     lacking.pop(name, None)
-    beside = {name: _mean(scores[name]) for name in target.beside if scores[name]}
-    return Outcome(target, tuple(scores[target.type]), beside, tuple(lacking) if scores[target.type] else ())
+    measured = {type: some for type, some in scores.items() if some}
+    return Outcome(target, measured, tuple(lacking) if scores[target.type] else ())
 
 
 def _require_one_machine(runs: Sequence[Run]) -> None:
@@ -249,25 +295,37 @@ def _with_interval(ratio: Estimate, target: Target) -> str:
 
 
 def _short_name(case: Case) -> str:
-    shown = (*case.input_axes, *(("threads", "cache") if case.side == "cpu" else ()))
-    return " ".join((case.workload, text.size(case.n), *(f"{key}:{case.axes.get(key)}" for key in shown)))
+    placed = (
+        ("threads", "team", "cache")
+        if case.side == "cpu"
+        else ("scope",) * (not case.matches(scope="kernel"))
+    )
+    axes = (
+        f"{key}:{case.axes[key]}" for key in dict.fromkeys((*case.input_axes, *placed)) if key in case.axes
+    )
+    return " ".join((case.workload, *[case.type] * (case.type != "f32"), text.size(case.n), *axes))
+
+
+def _status_text(outcome: Outcome) -> str:
+    types = [type for type, status in outcome.statuses.items() if status == outcome.status]
+    some = f" in {' and '.join(types)}" if len(types) < len(outcome.statuses) else ""
+    return outcome.status + some + (f", without {', '.join(outcome.lacking)}" if outcome.lacking else "")
 
 
 def _row(outcome: Outcome) -> list[str]:
-    target, ratio, worst = outcome.target, outcome.ratio, outcome.worst
-    missing = len(outcome.missing) if len(outcome.scores) > 1 else 0
+    target, ratio, worst, beside = outcome.target, outcome.ratio, outcome.worst, outcome.beside
+    cases = len(outcome.all_scores)
+    missing = len(outcome.missing) if cases > 1 else 0
+    goals = "".join(f"; {type} {goal:.2f}" for type, goal in target.goals_beside.items())
     return [
         target.side.upper(),
         target.title,
         target.against.name,
-        f"{target.goal:.0%}" if target.against.is_share else f"{target.goal:.2f}",
+        f"{target.goal:.0%}" if target.against.is_share else f"{target.goal:.2f}{goals}",
         _with_interval(ratio, target) if ratio else "",
-        outcome.status + (f", without {', '.join(outcome.lacking)}" if outcome.lacking else ""),
-        *(
-            _with_interval(outcome.beside[name], target) if name in outcome.beside else ""
-            for name in ("f64", "i32")
-        ),
-        f"{len(outcome.scores)}, {missing} missed" if missing else str(len(outcome.scores)),
+        _status_text(outcome),
+        *(_with_interval(beside[name], target) if name in beside else "" for name in ("f64", "i32")),
+        f"{cases}, {missing} missed" if missing else str(cases),
         f"{_with_interval(worst.ratio, target)}: {_short_name(worst.case)}" if worst else "",
     ]
 

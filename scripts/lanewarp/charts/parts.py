@@ -11,7 +11,7 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from lanewarp import text
-from lanewarp.analysis.problems import CALL, KERNEL, Place, Problem
+from lanewarp.analysis.problems import CALL, KERNEL, MAPPED, Place, Problem
 from lanewarp.charts.style import SIDE_COLOURS
 from lanewarp.model import Case
 from lanewarp.stats import Estimate
@@ -44,6 +44,7 @@ LOOKS: dict[Place | None, Look] = {
     CALL: Look("GPU, data on device", SIDE_COLOURS["gpu"], "s"),
     Place("pinned", "pipelined"): Look("GPU, pinned, pipelined", "#E69F00", "^"),
     Place("pinned", "copy"): Look("GPU, pinned, copy", "#E69F00", "^", "--", hollow=True),
+    MAPPED: Look("GPU, pinned, mapped", "#B8860B", "v", "-."),
     Place("pageable", "pipelined"): Look("GPU, pageable, pipelined", "#7A3B12", "D"),
     Place("pageable", "copy"): Look("GPU, pageable, copy", "#7A3B12", "D", "--", hollow=True),
 }

@@ -10,7 +10,7 @@ from lanewarp import text
 from lanewarp.analysis import limits
 from lanewarp.analysis.bounds import cache_capacities
 from lanewarp.analysis.crossover import crossovers
-from lanewarp.analysis.problems import CALL, KERNEL, PLACES, Place, Problem, best, leading_problems
+from lanewarp.analysis.problems import CALL, KERNEL, PLACES, TRANSFERS, Place, Problem, best, leading_problems
 from lanewarp.charts import parts
 from lanewarp.charts.parts import LOOKS, WIDTH, Look, power
 from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, Chart
@@ -69,8 +69,13 @@ def _draw_throughput(axes: Axes, run: Run, series: Series, elsewhere: Run | None
             _draw_limit(axes, owner, cases, look.colour)
             _draw_caches(axes, owner, cases[max(cases)], _sizes(series))
         elif not link_is_drawn:
-            # All transfers have PCIe for their limit.
-            every = {n: case for p, some in series.items() if p and p.transfer for n, case in some.items()}
+            # Copies and the pipeline have one limit; mapped memory may move fewer bytes.
+            every = {
+                n: case
+                for p, some in series.items()
+                if p and p.transfer in TRANSFERS
+                for n, case in some.items()
+            }
             _draw_limit(axes, owner, dict(sorted(every.items())), look.colour)
             link_is_drawn = True
     axes.plot([], [], ":", color=LIMIT_COLOUR, linewidth=1.1, label="measured limits")

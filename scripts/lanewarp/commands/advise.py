@@ -4,11 +4,20 @@ import argparse
 import json
 import math
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from lanewarp import results, text
 from lanewarp.analysis import holdout
-from lanewarp.analysis.advice import SCOPE_OF_DATA, Advice, Question, advise, by_transfer
+from lanewarp.analysis.advice import (
+    SCOPE_OF_DATA,
+    SCOPE_OF_LAUNCH,
+    Advice,
+    Question,
+    advise,
+    by_launch,
+    by_transfer,
+)
 from lanewarp.analysis.lookup import find_problem
 from lanewarp.analysis.problems import TRANSFERS, sizes
 from lanewarp.errors import InputError
@@ -36,7 +45,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--type", help="f32, f64 or i32 (default: the first of these that the file has)")
     add("--cache", choices=("hot", "cold"), help="default hot")
-    add("--transfer", choices=TRANSFERS, help="the one that decides (default copy); both are shown")
+    add(
+        "--transfer",
+        choices=(*TRANSFERS, "mapped"),
+        help="the one that decides (default copy); all are shown",
+    )
+    add(
+        "--launch",
+        choices=SCOPE_OF_LAUNCH,
+        help="of the GPU's calls after the first (default queued; wait if they return a value); all are shown",
+    )
     add("--threads", metavar="N", help="a number, or all (default: the best)")
     add("--input", metavar="NAME", help="an input's name or its start, as in amg.json:0")
     for axis in _AXES:
@@ -67,11 +85,13 @@ def _question(run: Run, arguments: argparse.Namespace) -> Question:
     n = own[-1] if arguments.size is None else _count("--size", arguments.size)
     if problem.input_name and n not in own:
         raise InputError(f"{problem.input_name} has {own[-1]:,} elements, and says nothing of other sizes")
-    if arguments.data == "device" and arguments.transfer == "pipelined":
+    if arguments.data == "device" and arguments.transfer not in (None, "copy"):
         raise InputError("--transfer: with --data device the CPU's transfers are plain copies")
     resident = tuple(filter(None, map(str.strip, arguments.resident.split(","))))
     reuse = _count("--reuse", arguments.reuse)
-    return Question(problem, n, arguments.data, reuse, resident, arguments.transfer, arguments.threads)
+    return Question(
+        problem, n, arguments.data, reuse, resident, arguments.transfer, arguments.threads, arguments.launch
+    )
 
 
 def _verdict_as_json(advice: Advice) -> dict[str, object]:
@@ -89,15 +109,18 @@ def _verdict_as_json(advice: Advice) -> dict[str, object]:
     }
 
 
+def _each_as_json(choices: Mapping[str, Advice | str]) -> dict[str, object]:
+    return {name: None if isinstance(one, str) else _verdict_as_json(one) for name, one in choices.items()}
+
+
 def _as_json(run: Run, advice: Advice) -> dict[str, object]:
     question = advice.question
     return _verdict_as_json(advice) | {
         "reason": words.reason(run, advice),
         "transfer": advice.gpu.transfer,
-        "transfers": {
-            transfer: None if isinstance(one, str) else _verdict_as_json(one)
-            for transfer, one in by_transfer(run, question).items()
-        },
+        "transfers": _each_as_json(by_transfer(run, question)),
+        "launch": advice.launch,
+        "launches": _each_as_json(by_launch(run, question)),
         "workload": question.problem.workload,
         "type": question.problem.type,
         "cache": question.problem.cache,
@@ -107,13 +130,13 @@ def _as_json(run: Run, advice: Advice) -> dict[str, object]:
         "reuse": question.reuse,
         "resident": question.resident,
         "cases": words.case_names(advice),
-        "notes": words.notes(advice),
+        "notes": words.notes(run, advice),
         "warnings": sentences.warnings(run),
     }
 
 
 def _check(run: Run, arguments: argparse.Namespace) -> None:
-    asked = ("workload", "size", "resident", "type", "transfer", "threads", "input", "axis", *_AXES)
+    asked = ("workload", "size", "resident", "type", "transfer", "launch", "threads", "input", "axis", *_AXES)
     given = vars(arguments)
     if any(given[name] for name in asked) or arguments.reuse != _DEFAULTS["reuse"]:
         raise InputError("--check scores every held-out case, and takes no other option but --json")

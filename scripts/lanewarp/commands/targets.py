@@ -11,10 +11,11 @@ from lanewarp.model import Run
 
 _KEY = """\
 A ratio is the peer's time over ours, round by round in the same file, with its 95% interval; a row
-of many cases is their geometric mean. f32 decides unless the row names a type. GPU rows time `tuned`,
-cold and in the kernel scope unless they name another; CPU rows time the widest instruction set.
-A target is met if its interval's lower end reaches it, missed if the upper end does not, and
-otherwise open."""
+of many cases is their geometric mean, for each type. Measured is f32 unless the row names a type.
+GPU rows time `tuned`, cold and in the kernel scope unless they name another or every case; CPU rows
+time the widest instruction set. A target is met if its interval's lower end reaches it, missed if
+the upper end does not, and otherwise open. A row has the status of its worst type, and one that
+says "each on its own" that of its worst case."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,7 @@ def _as_json(outcome: targets.Outcome) -> dict[str, object]:
         "against": target.against.name,
         "target": target.goal,
         "status": outcome.status,
+        "statuses": outcome.statuses,
         "lacking": outcome.lacking,
         "measured": ratio.as_json() if ratio else None,
         "beside": {name: mean.as_json() for name, mean in outcome.beside.items()},
@@ -41,10 +43,12 @@ def _as_json(outcome: targets.Outcome) -> dict[str, object]:
 
 
 def _warn_of_gaps(result: Run) -> None:
-    """A case without a time drops out of its row, which can only be told from here."""
+    """What the rows cannot show, such as a case that dropped out of one."""
     gaps = [f"{note.name} gave a wrong result and is in no row" for note in result.wrong]
     if not result.complete:
         gaps.append("the run was cut short, so rows may lack cases")
+    if result.select(variant="auto") and not result.settings.get("build.peer_compiler"):
+        gaps.append("auto was built without Clang, which may be faster; LANEWARP_CLANG=conda adds it")
     for gap in gaps:
         print(text.printable(f"lanewarp: {result.file_name}: {gap}"), file=sys.stderr)
 

@@ -1,16 +1,27 @@
 """Advice in words."""
 
 import math
+from collections.abc import Mapping
 
 from lanewarp import text
-from lanewarp.analysis.advice import Advice, Question, by_transfer
+from lanewarp.analysis.advice import Advice, Question, by_launch, by_transfer, returns_a_value
 from lanewarp.analysis.bounds import bound
+from lanewarp.analysis.curves import Prediction
 from lanewarp.analysis.problems import runner
 from lanewarp.model import Run
 from lanewarp.report import sentences
 
 _DATA = {"host": "in pageable host memory", "pinned": "in pinned host memory", "device": "on the device"}
-_TRANSFERS = {"copy": "plain cudaMemcpy (copy)", "pipelined": "lanewarp's overlapped transfer (pipelined)"}
+_TRANSFERS = {
+    "copy": "plain cudaMemcpy (copy)",
+    "pipelined": "lanewarp's overlapped transfer (pipelined)",
+    "mapped": "the kernel on mapped host memory (mapped)",
+}
+_LAUNCHES = {
+    "wait": "a wait after each call (wait)",
+    "queued": "the calls queued, and one wait (queued)",
+    "graph": "the calls replayed as a CUDA graph that was built beforehand (graph)",
+}
 # Between sizes further apart than this, a cache's edge may hide.
 _WIDE_GAP = 4
 
@@ -22,8 +33,18 @@ def axes(run: Run, question: Question) -> dict[str, str]:
 
 
 def case_names(advice: Advice) -> list[str]:
-    sources = advice.cpu.sources + advice.gpu.sources
-    return [case.name for one in sources for part in (one, one.other_input) if part for case in part.cases]
+    sources = advice.cpu.predictions + advice.gpu.predictions
+    names = (case.name for one in sources for part in (one, one.other_input) if part for case in part.cases)
+    return list(dict.fromkeys(names))
+
+
+def _times(run: Run, calls: Mapping[str, Prediction]) -> str:
+    said = []
+    for side, call in calls.items():
+        limit = "" if call.is_extrapolated else bound(run, call.nearest)
+        how = runner(call.nearest) + ("" if limit in ("", "unknown") else f"; bound: {limit}")
+        said.append(f"{text.seconds(call.seconds.value)} on the {side} ({how})")
+    return " and ".join(said)
 
 
 def reason(run: Run, advice: Advice) -> str:
@@ -31,12 +52,10 @@ def reason(run: Run, advice: Advice) -> str:
     calls = {"CPU": advice.cpu.sources[0], "GPU": advice.gpu.sources[-1]}
     if advice.gpu.further is None:
         del calls["GPU"]
-    said = []
-    for side, call in calls.items():
-        limit = "" if call.is_extrapolated else bound(run, call.nearest)
-        how = runner(call.nearest) + ("" if limit in ("", "unknown") else f"; bound: {limit}")
-        said.append(f"{text.seconds(call.seconds.value)} on the {side} ({how})")
-    sentence = f"One call takes {' and '.join(said)}."
+    sentence = f"One call takes {_times(run, calls)}."
+    if advice.cpu.back_to_back and advice.gpu.back_to_back:
+        further = _times(run, {"CPU": advice.cpu.back_to_back, "GPU": advice.gpu.back_to_back})
+        sentence += f" With {_LAUNCHES[advice.launch]}, each further one takes {further}."
     if on_device:
         moving = advice.cpu.first.value - advice.cpu.sources[0].seconds.value
         return f"{sentence} Fetching the data for the CPU and returning it adds {text.seconds(moving)}."
@@ -62,23 +81,39 @@ def _verdict(advice: Advice) -> str:
     return f"Use the {advice.choice.upper()}: it is {text.with_interval(lead)} times as fast."
 
 
-def _other_transfers(run: Run, advice: Advice) -> list[str]:
-    lines = []
-    for transfer, other in by_transfer(run, advice.question).items():
-        if transfer != advice.gpu.transfer:
-            lines += ["", f"With {_TRANSFERS[transfer]} instead:"]
-            if isinstance(other, str):
-                lines.append(f"  {other}")
-                continue
-            gpu = f"GPU  {text.seconds_with_interval(other.gpu_seconds)}"
-            own_notes = [note for note in notes(other) if note not in notes(advice)]
-            lines += [f"  {line}" for line in (_verdict(other), gpu, _break_even(other), *own_notes)]
-    return lines
+def _instead(run: Run, advice: Advice, how: str, other: Advice | str) -> list[str]:
+    lines = [str(other)]
+    if isinstance(other, Advice):
+        cpu, gpu = (text.seconds_with_interval(one) for one in (other.cpu_seconds, other.gpu_seconds))
+        times = [f"CPU  {cpu}"] * (other.cpu_seconds.value != advice.cpu_seconds.value) + [f"GPU  {gpu}"]
+        own_notes = [note for note in notes(run, other) if note not in notes(run, advice)]
+        lines = [_verdict(other), *times, _break_even(other), *own_notes]
+    return ["", f"With {how} instead:", *(f"  {line}" for line in lines)]
 
 
-def notes(advice: Advice) -> list[str]:
-    found = []
-    for source in advice.cpu.sources + advice.gpu.sources:
+def _alternatives(run: Run, advice: Advice) -> list[str]:
+    launches, transfers = by_launch(run, advice.question), by_transfer(run, advice.question)
+    others = {_LAUNCHES[name]: one for name, one in launches.items() if name != advice.launch}
+    others |= {_TRANSFERS[name]: one for name, one in transfers.items() if name != advice.gpu.transfer}
+    return [line for how, other in others.items() for line in _instead(run, advice, how, other)]
+
+
+def _why_it_waits(run: Run, advice: Advice) -> list[str]:
+    question = advice.question
+    if advice.launch != "wait" or question.launch or question.transfer == "mapped":
+        return []
+    if question.reuse == 1 and advice.break_even in (1, None):
+        return []
+    if returns_a_value(run, question.problem):
+        return ["Each call returns a value to the host, so each is charged a wait, and on the CPU a fork."]
+    return [
+        "The run has no queued calls here, so each call is charged a wait on the GPU and a fork on the CPU."
+    ]
+
+
+def notes(run: Run, advice: Advice) -> list[str]:
+    found = _why_it_waits(run, advice)
+    for source in advice.cpu.predictions + advice.gpu.predictions:
         first, last = source.cases[0].n, source.cases[-1].n
         if source.is_extrapolated:
             nearest = text.size(
@@ -118,8 +153,8 @@ def explanation(run: Run, advice: Advice) -> str:
         + (f" with {_TRANSFERS[advice.gpu.transfer]}" if advice.gpu.transfer in _TRANSFERS else ""),
         reason(run, advice),
         _break_even(advice),
-        *notes(advice),
-        *_other_transfers(run, advice),
+        *notes(run, advice),
+        *_alternatives(run, advice),
         "",
         f"Case: {', '.join(asked)}",
         f"Machine: {run.label}",

@@ -21,7 +21,9 @@ def hardware(run: Run) -> list[tuple[str, str]]:
 
 def _compilers(run: Run) -> str:
     return " and ".join(
-        filter(None, (run.settings.get(f"build.{key}") for key in ("compiler", "cuda_compiler")))
+        filter(
+            None, (run.settings.get(f"build.{key}") for key in ("compiler", "peer_compiler", "cuda_compiler"))
+        )
     )
 
 
@@ -60,6 +62,8 @@ def method(run: Run) -> str:
         "CPU times are wall times with pinned threads, including fork and join.",
         "GPU times that are compared with them are host wall times with the launch, and with all transfers "
         "where the data starts in pinned or pageable host memory." * bool(run.gpu),
+        "Calls that run back to back were timed in one OpenMP region with a barrier after each, and on "
+        "the GPU with one wait after the last." * any(case.team == "kept" for case in run.cases),
         "Limits were measured by separate probes in the same run." * any(case.is_probe for case in run.cases),
         "The run did not finish." * (not run.complete),
         f"The run warned: {'; '.join(run.warnings)}." * bool(run.warnings),

@@ -9,7 +9,7 @@ from lanewarp import claims
 from lanewarp.analysis import steps, targets
 from lanewarp.analysis.problems import Problem, leading_problems, problems, sizes
 from lanewarp.analysis.roofline import rooflines
-from lanewarp.charts import accuracy, roofline, rows, sweeps, transfers
+from lanewarp.charts import accuracy, launches, roofline, rows, sweeps, transfers
 from lanewarp.charts.save import Drawing
 from lanewarp.charts.style import Chart
 from lanewarp.claims.charts import chart_for
@@ -114,6 +114,13 @@ def _gpu_time(subject: Subject) -> Iterator[Part]:
     )
 
 
+def _calls(subject: Subject) -> Iterator[Part]:
+    charts = (launches.call_times(subject.run, problem) for problem in subject.charted)
+    yield Part(
+        subject.drawings(charts), [tables.call_times_table(subject.run, leading_problems(subject.run))]
+    )
+
+
 def _reuse(subject: Subject) -> Iterator[Part]:
     yield Part(subject.drawings(transfers.winner_map(subject.run, problem) for problem in subject.charted))
 
@@ -178,7 +185,8 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
         "summary",
         "Summary",
         "In the scope call the arrays stay on the device. In pinned and pageable they start and end in "
-        "that kind of host memory, moved by plain copies or by a pipeline.",
+        "that kind of host memory, moved by plain copies or by a pipeline, or mapped so that the kernel "
+        "reads and writes them there.",
         _summary,
     ),
     (
@@ -218,10 +226,18 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
         _gpu_time,
     ),
     (
+        "calls",
+        "Repeated calls",
+        "A time step makes many calls. It can keep its OpenMP team, with a barrier in place of each fork and "
+        "join, and it can queue its launches or replay them as a CUDA graph, and wait once. Queued calls and "
+        "graphs are compared with the CPU's better team.",
+        _calls,
+    ),
+    (
         "reuse",
         "The winner by size and reuse",
-        "The GPU pays for one round trip and then calls on data that stays on the device. These are sums "
-        "of measured times, as lanewarp advise makes them.",
+        "The GPU pays for one round trip and then calls on data that stays on the device, queued unless "
+        "each returns a value. These are sums of measured times, as lanewarp advise makes them.",
         _reuse,
     ),
     ("steps", "Instruction sets, threads and GPU variants", "Every variant at one size.", _steps),

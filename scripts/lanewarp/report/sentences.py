@@ -5,6 +5,7 @@ from lanewarp.analysis import limits
 from lanewarp.analysis.bounds import memory_level
 from lanewarp.analysis.crossover import Crossover, crossovers
 from lanewarp.analysis.problems import (
+    BACK_TO_BACK,
     KERNEL,
     PLACES,
     Problem,
@@ -25,6 +26,8 @@ BRANCH_PREDICTOR = (
 IMPLAUSIBLE_SHARE = 1.25
 _ORIGINS = {
     "call": "with the data on the device",
+    "queued": "in queued calls",
+    "graph": "in a graph",
     "pageable": "from ordinary memory",
     "pinned": "from pinned memory",
 }
@@ -55,16 +58,17 @@ def _verdict(run: Run, problem: Problem) -> str:
     """One sentence. From the host it gives both transfers, and names them."""
     found = crossovers(run, problem)
     on_host = "pageable" if any(place.scope == "pageable" for place in found) else "pinned"
+    repeated = "queued" if any(place.scope == "queued" for place in found) else "graph"
     clauses = [
         f"{_ORIGINS[place.scope]}{f' ({place.transfer})' if place.transfer else ''} {_clause(one)}"
         for place, one in found.items()
-        if place.scope in ("call", on_host)
+        if place.scope in ("call", repeated, on_host)
     ]
     if clauses:
         sentence = "; ".join(clauses)
         return f"{sentence[0].upper()}{sentence[1:]}."
-    for place in (None, *PLACES, KERNEL):
-        if cases := best(run, problem, place):
+    for place in (None, *PLACES, *BACK_TO_BACK, KERNEL):
+        if cases := best(run, problem, place) or best(run, problem, place, "kept"):
             case = cases[max(cases)]
             side = f"GPU in the scope {place.scope}" if place else "CPU"
             return (

@@ -13,7 +13,7 @@ COLUMNS = (
     "label", "file", "name", "kind", "claim", "workload", "side", "variant", "type", "n", "input",
     *PLACEMENT_AXES,
     "repetitions", "seconds", "seconds_low", "seconds_high", "gb_per_second", "share_of_limit", *_COUNTERS,
-    "inaccurate",
+    "inaccurate", "team", "implementation",
 )  # fmt: skip
 
 
@@ -57,6 +57,8 @@ def _row(label: str, run: Run, case: Case) -> dict[str, object]:
         **{key: None if value is None else float(f"{value:.9g}") for key, value in measured.items()},
         **{key: case.counters.get(key) for key in _COUNTERS},
         "inaccurate": int(case.is_inaccurate),
+        "team": case.team,
+        "implementation": case.way,
         **{_column(axis): value for axis, value in own.items() if axis != "input"},
     }
 

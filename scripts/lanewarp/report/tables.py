@@ -1,15 +1,25 @@
 """The tables of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from lanewarp import text
-from lanewarp.analysis import limits, shared_memory
+from lanewarp.analysis import launches, limits, shared_memory
 from lanewarp.analysis.accuracy import worst_errors
 from lanewarp.analysis.bounds import bound
 from lanewarp.analysis.breakdown import breakdowns
 from lanewarp.analysis.crossover import Crossover, Duel, crossovers
 from lanewarp.analysis.holdout import CLOSE, TOLERANCE, Check
-from lanewarp.analysis.problems import KERNEL, PLACES, Problem, best, problems, runner, sizes
+from lanewarp.analysis.problems import (
+    BACK_TO_BACK,
+    KERNEL,
+    MAPPED,
+    PLACES,
+    Problem,
+    best,
+    problems,
+    runner,
+    sizes,
+)
 from lanewarp.model import Case, Run
 from lanewarp.report.table import Table
 
@@ -30,8 +40,9 @@ def rate(case: Case) -> str:
 
 
 def headline_size(run: Run, problem: Problem) -> int:
-    """The largest that the CPU and the most GPU scopes have in common."""
-    on_cpu, on_gpu = best(run, problem, None), [best(run, problem, place) for place in PLACES]
+    """The largest that the CPU and the most GPU scopes have in common. Presets map only short arrays."""
+    on_cpu = best(run, problem, None)
+    on_gpu = [best(run, problem, place) for place in PLACES if place != MAPPED]
     return max(sizes(run, problem), key=lambda n: (n in on_cpu, sum(n in cases for cases in on_gpu), n))
 
 
@@ -40,11 +51,12 @@ def best_of_each(run: Run, chosen: Sequence[Problem], name: str = "headline") ->
     for problem in chosen:
         n = headline_size(run, problem)
         cases = {place: case for place in (None, *PLACES) if (case := best(run, problem, place).get(n))}
-        if not cases and (alone := best(run, problem, KERNEL).get(n)):
-            cases = {KERNEL: alone}
+        if not cases:
+            others = (None, *BACK_TO_BACK, KERNEL)
+            cases = {p: case for p in others if (case := best(run, problem, p, "kept").get(n))}
         what = [problem.name, problem.type, text.size(n), problem.cache]
         for place, case in cases.items():
-            duel = Duel(cases[None], case) if place and None in cases else None
+            duel = Duel(cases[None], case) if place and place != KERNEL and None in cases else None
             verdict = [text.with_interval(duel.speedup), WINNERS[duel.winner]] if duel else ["", ""]
             timing = [text.seconds_with_interval(case.seconds), rate(case), share(run, case)]
             rows.append([*what, f"GPU {place}" if place else "CPU", runner(case), *timing, *verdict])
@@ -92,6 +104,30 @@ def crossover_table(run: Run, chosen: Sequence[Problem], name: str = "crossovers
         "end. A bound is what a side waits for at the largest size, with the share of its limit reached."
     )
     return Table(name, "Crossovers", header, rows, note)
+
+
+def call_times_table(run: Run, chosen: Sequence[Problem], at: Collection[int] | None = None) -> Table:
+    """At the sizes `at`, or at all."""
+    rows = []
+    for problem in chosen:
+        series = launches.by_way(run, problem)
+        for n in sorted({n for cases in series.values() for n in cases if at is None or n in at}):
+            cases = (series.get(way, {}).get(n) for way in launches.WAYS)
+            times = (text.seconds_with_interval(case.seconds) if case else "-" for case in cases)
+            rows.append([problem.name, problem.type, text.size(n), *times])
+    header = [
+        "workload",
+        "type",
+        "size",
+        "CPU, forked",
+        "CPU, kept",
+        "GPU, wait",
+        "GPU, queued",
+        "GPU, graph",
+    ]
+    return Table(
+        "calls", "One call among many", header, rows, f"{_INTERVALS} The data is on the side that computes."
+    )
 
 
 def shared_memory_table(run: Run) -> Table:

@@ -1,0 +1,60 @@
+"""The time of one call among many, by how they are launched."""
+
+from matplotlib.figure import Figure
+
+from lanewarp import text
+from lanewarp.analysis import limits
+from lanewarp.analysis.crossover import crossovers
+from lanewarp.analysis.launches import by_way
+from lanewarp.analysis.problems import BACK_TO_BACK, CALL, Problem
+from lanewarp.charts import parts
+from lanewarp.charts.parts import WIDTH, Look, power
+from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, Chart
+from lanewarp.model import Run
+
+_LOOKS = {
+    "forked": Look("CPU, a fork for each", SIDE_COLOURS["cpu"], "o"),
+    "kept": Look("CPU, team kept", "#56B4E9", "o", "--", hollow=True),
+    "wait": Look("GPU, a wait for each", SIDE_COLOURS["gpu"], "s"),
+    "queued": Look("GPU, queued", "#E69F00", "P", "--"),
+    "graph": Look("GPU, graph", "#7A3B12", "X", "-."),
+}
+
+
+def _title(run: Run, problem: Problem) -> str:
+    found = crossovers(run, problem)
+    starts = [
+        f"{power(one.size) if one.size else 'no measured size'} {how}"
+        for place, how in zip((CALL, *BACK_TO_BACK), ("with waits", "queued", "as a graph"), strict=True)
+        if (one := found.get(place)) and not one.is_unclear
+    ]
+    if len(starts) > 1:
+        return f"{problem}: the GPU wins from {', '.join(starts)}"
+    way, cases = list(by_way(run, problem).items())[-1]
+    n, case = next(iter(cases.items()))
+    time = text.seconds(case.seconds.value)
+    return f"{problem}: at {power(n)} elements a call takes {time} ({_LOOKS[way].label})"
+
+
+def call_times(run: Run, problem: Problem) -> Chart | None:
+    series = by_way(run, problem)
+    sizes = sorted({n for cases in series.values() for n in cases})
+    if len(sizes) < 2:
+        return None
+
+    def draw(figure: Figure) -> None:
+        panel, add_legend = parts.with_legend(figure)
+        axes = panel.subplots()
+        for way, cases in series.items():
+            parts.draw_line(axes, {n: case.seconds.scaled(1e6) for n, case in cases.items()}, _LOOKS[way])
+            if way in ("kept", "graph"):
+                floors = {n: 1e6 * one.seconds.value for n in cases if (one := limits.floor(run, cases[n]))}
+                axes.plot(list(floors), list(floors.values()), ":", color=_LOOKS[way].colour, linewidth=1.1)
+        axes.plot([], [], ":", color=LIMIT_COLOUR, linewidth=1.1, label="measured limits")
+        parts.size_axis(axes, sizes)
+        axes.set_yscale("log")
+        parts.label_log_axis(axes.yaxis)
+        axes.set_ylabel("microseconds a call")
+        add_legend(axes, 2)
+
+    return Chart(parts.chart_name("calls", problem), _title(run, problem), draw, (WIDTH, 3.9))

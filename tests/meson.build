@@ -13,6 +13,7 @@ emulated_tests = static_library(
 
 tests = executable(
   'lanewarp-tests',
+  'cpp/back_to_back_test.cpp',
   'cpp/checks_test.cpp',
   'cpp/core_test.cpp',
   'cpp/formats_test.cpp',

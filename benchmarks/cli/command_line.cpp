@@ -217,7 +217,10 @@ std::vector<std::string_view> offered_types(const Registry& registry) {
 
 void add_case_options(CLI::App& app, Selection& chosen, const Registry& registry) {
   const OptionGroup group{app, "Cases"};
-  group.value("--preset", "NAME", "quick (a minute; the default), full (up to 8 minutes) or claims")
+  group
+      .value("--preset", "NAME",
+             "quick (a minute; the default), full (up to 8 minutes), claims, calls (back to back, and "
+             "mapped) or peers (for targets)")
       ->check(one_of(preset_names))
       ->each([&](const std::string& text) { chosen.preset = text; });
   group.list("--workload", listed(registry.offered_names()))

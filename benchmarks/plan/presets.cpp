@@ -105,14 +105,9 @@ Preset full(const Host& host) {
                .sizes = top,
                .scopes = {pinned, pageable},
                .transfers = {copy}},
-              {.side = gpu,
-               .variants = {"tuned"},
-               .sizes = ladder(smallest, 26, 2),
-               .scopes = {pinned},
-               .transfers = {mapped}},
-              // calls back to back
-              {.side = cpu, .variants = {widest}, .sizes = ladder(smallest, 24), .teams = {kept}},
-              {.side = gpu, .variants = {"tuned"}, .sizes = ladder(smallest, 24), .scopes = {queued, graph}},
+              // calls back to back: enough for advice
+              {.side = cpu, .variants = {widest}, .sizes = ladder(14, 22, 4), .teams = {kept}},
+              {.side = gpu, .variants = {"tuned"}, .sizes = ladder(14, 22, 4), .scopes = {queued, graph}},
               // the kernels alone, and both sides from a cold cache
               {.side = gpu, .variants = gpu_pair, .sizes = even, .caches = {cold}, .scopes = {kernel}},
               {.side = gpu,
@@ -157,17 +152,7 @@ Preset full(const Host& host) {
                .types = others,
                .sizes = wide,
                .scopes = {call, pinned, pageable}},
-              {.side = cpu,
-               .variants = cpu_pair,
-               .types = others,
-               .sizes = ladder(smallest, 12),
-               .threads = {1}},
-              {.side = gpu,
-               .variants = gpu_pair,
-               .types = others,
-               .sizes = ladder(14, 22, 4),
-               .caches = {cold},
-               .scopes = {kernel}},
+              {.side = cpu, .variants = {"auto"}, .types = others, .sizes = ladder(12, 12), .threads = {1}},
               {.side = cpu, .variants = {"auto"}, .types = others, .sizes = ladder(26, 26)},
               {.side = gpu,
                .variants = gpu_pair,
@@ -180,6 +165,57 @@ Preset full(const Host& host) {
       .repetitions = 9,
       .min_seconds = 0.002,
       .time_limit = 460};
+}
+
+/// Every way to launch and to transfer, at the sizes where a fork, a wait or a copy's latency counts.
+Preset calls() {
+  const Names widest{simd_variants().back()};
+  const Sizes sizes = ladder(smallest, 24);
+  return {.sweeps = {{.side = cpu, .variants = widest, .sizes = sizes, .teams = {forked, kept}},
+                     {.side = cpu, .variants = widest, .sizes = ladder(smallest, 16), .threads = {1}},
+                     {.side = gpu, .variants = {"tuned"}, .sizes = sizes, .scopes = {call, queued, graph}},
+                     {.side = gpu,
+                      .variants = {"tuned"},
+                      .sizes = ladder(smallest, 26, 2),
+                      .scopes = {pinned},
+                      .transfers = {copy, pipelined, mapped}}},
+          .repetitions = 9,
+          .min_seconds = 0.002,
+          .time_limit = 120};
+}
+
+/// What `targets` reads, in every type.
+Preset peers() {
+  const Names cpu_pair{"auto", simd_variants().back()};
+  const Names gpu_pair{"vendor", "tuned"};
+  const Sizes even = ladder(smallest, largest, 2);
+  const Sizes round_trip = ladder(26, 26);
+  std::vector<Sweep> sweeps{
+      {.side = cpu,
+       .variants = cpu_pair,
+       .sizes = {1 << 10, 1 << 11, 1 << 12, 1 << 14, 1 << 18},
+       .threads = {1}},
+      {.side = cpu, .variants = {"scalar"}, .sizes = ladder(11, 11), .threads = {1}},
+      {.side = cpu, .variants = cpu_pair, .sizes = ladder(12, largest, 4)},
+      {.side = cpu, .variants = cpu_pair, .sizes = ladder(16, 16), .teams = {kept}},
+      {.side = gpu, .variants = gpu_pair, .sizes = even, .caches = {cold}, .scopes = {kernel}},
+      {.side = gpu, .variants = gpu_pair, .sizes = ladder(12, 20, 4), .scopes = {call, queued, graph}},
+      {.side = gpu, .variants = {"tuned"}, .sizes = round_trip, .scopes = {pinned}},
+  };
+  for (Sweep& sweep : sweeps) sweep.types = {f32, f64, i32};
+  sweeps.push_back({.side = gpu,
+                    .variants = {"tuned"},
+                    .sizes = round_trip,
+                    .scopes = {pageable},
+                    .transfers = {copy, pipelined}});
+  sweeps.push_back({.side = cpu, .variants = cpu_pair, .sizes = ladder(24, 24), .samples_axes = true});
+  sweeps.push_back({.side = gpu,
+                    .variants = gpu_pair,
+                    .sizes = ladder(24, largest, 4),
+                    .samples_axes = true,
+                    .caches = {cold},
+                    .scopes = {kernel}});
+  return {.sweeps = sweeps, .repetitions = 9, .min_seconds = 0.002, .time_limit = 460};
 }
 
 /// Sizes round the widths of vectors and tiles, and one that takes several pipelined steps.
@@ -236,6 +272,8 @@ std::vector<int> thread_counts_between(const Host& host) {
 Preset make_preset(std::string_view name, const Machine& machine) {
   if (name == "quick") return quick(machine.host);
   if (name == "full") return full(machine.host);
+  if (name == "calls") return calls();
+  if (name == "peers") return peers();
   if (name == "verify") return verify();
   return {.sweeps = {}, .has_claims = true, .repetitions = 9, .min_seconds = 0.002, .time_limit = 110};
 }

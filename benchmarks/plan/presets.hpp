@@ -13,7 +13,7 @@
 
 namespace lanewarp {
 
-inline constexpr std::array<std::string_view, 3> preset_names{"quick", "full", "claims"};
+inline constexpr std::array<std::string_view, 5> preset_names{"quick", "full", "claims", "calls", "peers"};
 
 /// The product of its lists, less the combinations that do not exist.
 struct Sweep {

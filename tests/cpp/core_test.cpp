@@ -39,6 +39,7 @@ TEST(Core, WorkloadsAreRightOnTheGpuInEveryScope) {
   for (const std::size_t n : {0, 1, 17, 70'001, 5'000'011}) {
     for (const Problem& problem : core_problems(n)) {
       std::vector<Case> cases = in_host_scopes(gpu_cases(problem));
+      std::ranges::copy(back_to_back(gpu_cases(problem)), std::back_inserter(cases));
       for (const Scope scope : {Scope::kernel, Scope::call})
         cases.emplace_back(gpu_cases(problem).at(0)).scope = scope;
       expect_right(cases);

@@ -60,6 +60,28 @@ TEST(GpuChecks, CatchAKernelThatChangesAnInputInEveryScope) {
   }
 }
 
+TEST(GpuChecks, CatchAKernelThatStopsWorkingAfterItsFirstQueuedCalls) {
+  SKIP_WITHOUT_GPU();
+  const auto runs_three_times = [](const Arguments& args, const gpu::Launch& on) {
+    static int calls = 0;
+    if (calls++ < 3) right_kernel(args, on);
+  };
+  const Case queued = back_to_back({case_of(problem_of("add", Type::f32, 1000), Side::gpu, "tuned")}).front();
+  EXPECT_NE(gpu_fault(queued, runs_three_times), "");
+}
+
+TEST(GpuChecks, NameAKernelThatAGraphCannotHold) {
+  SKIP_WITHOUT_GPU();
+  const auto waits = [](const Arguments& args, const gpu::Launch& on) {
+    right_kernel(args, on);
+    machine().gpu->launch_nothing();
+  };
+  const std::vector<Case> cases =
+      back_to_back({case_of(problem_of("add", Type::f32, 1000), Side::gpu, "tuned")});
+  EXPECT_EQ(gpu_fault(cases.at(0), waits), "");
+  EXPECT_TRUE(contains(gpu_fault(cases.at(1), waits), "cannot be captured in a CUDA graph"));
+}
+
 /// Its answer is right, so only a sanitizer can object. The next test runs it under one.
 TEST(GpuChecks, PassAReadPastTheEndWithoutASanitizer) {
   SKIP_WITHOUT_GPU();

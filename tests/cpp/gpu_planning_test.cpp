@@ -21,6 +21,19 @@ TEST(Geometry, CoversEveryItemWithNoBlockToSpare) {
   EXPECT_THROW(gpu::cover(std::size_t{1} << 32U, device, {.block = 1}), std::runtime_error);
 }
 
+TEST(Vendor, GetsANarrowCountOnlyBelow4GiB) {
+  EXPECT_TRUE(gpu::suits_narrow_count((1U << 30U) - 1, 4));
+  EXPECT_FALSE(gpu::suits_narrow_count(1U << 30U, 4));
+  EXPECT_FALSE(gpu::suits_narrow_count(1U << 29U, 8));
+  EXPECT_FALSE(gpu::suits_narrow_count(1U << 31U, 1));
+}
+
+TEST(Vendor, ReservesMemoryOnlyOnComputeCapability12) {
+  EXPECT_EQ(gpu::vendor_reserve_bytes(made_up_device()), 0U);
+  EXPECT_GT(gpu::vendor_reserve_bytes({.major = 12, .sm_count = 188, .max_threads_per_sm = 1536}),
+            std::size_t{4} << 30U);
+}
+
 TEST(Geometry, FillsTheDeviceThatItIsGiven) {
   gpu::Device device = made_up_device();
   EXPECT_EQ(gpu::fill_device(1'000'000'000, device), (Geometry{132 * 8, 256}));

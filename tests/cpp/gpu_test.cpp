@@ -62,10 +62,10 @@ TEST_P(GpuKernels, AreRightAlongTheWorkloadsAxes) {
 TEST_P(GpuKernels, TunedIsRightPastTheCache) {
   const std::size_t n = (5 * machine().device->l2_bytes / 2 / size_of(std::get<1>(GetParam()))) + 12'345;
   const Case tuned = case_of(problem(n), Side::gpu, "tuned");
-  std::vector cases(3, tuned);
-  cases[1].scope = Scope::pinned;
-  cases[2].scope = Scope::pageable;
-  cases[1].transfer = cases[2].transfer = Transfer::pipelined;
+  std::vector cases = back_to_back({tuned});
+  cases.push_back(tuned);
+  std::ranges::copy_if(in_host_scopes({tuned}), std::back_inserter(cases),
+                       [](const Case& one) { return one.transfer != Transfer::copy; });
   expect_right(cases);
   if (tuned.problem.workload->find_axis("pattern") != nullptr) {
     expect_right({case_of(problem(n, {{"pattern", "window-64"}}), Side::gpu, "tuned")});
@@ -81,6 +81,7 @@ void expect_right_on_a_small_card(const Problem& problem, std::size_t shared_byt
   device.sm_count = std::min(real.sm_count, 5U);
   device.max_shared_bytes = std::min(real.max_shared_bytes, shared_bytes);
   expect_right({case_of(problem, Side::gpu, "tuned")});
+  expect_right(back_to_back({case_of(problem, Side::gpu, "tuned")}));
   device = real;
 }
 
@@ -230,6 +231,7 @@ TEST(GpuTiming, GivesEveryScopeAndCacheStateItsRepetitions) {
       one.scope = scope;
     }
   }
+  std::ranges::copy(back_to_back({group.cases[1]}), std::back_inserter(group.cases));
   for (const Outcome& outcome : measure(group, machine(), {.repetitions = 3, .calls = 2}, [] {})) {
     ASSERT_EQ(outcome.samples.size(), 3U) << outcome.subject->name();
     EXPECT_GT(std::ranges::min(outcome.seconds()), 0);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "benchmarks/measure/fixture.hpp"
+#include "benchmarks/output/build_info.hpp"
 #include "common/check.hpp"
 #include "common/host/team.hpp"
 #include "cpu/dispatch.hpp"
@@ -12,7 +13,7 @@ namespace lanewarp::test {
 namespace {
 
 /// Runs each tuned kernel directly, so that the test chooses the context.
-void expect_right_in(const Problem& problem, cpu::Context context) {
+void expect_right_in(const Problem& problem, cpu::Context context, Team team) {
   HostArrays arrays(problem, 1);
   HostArrays before(problem);
   for (const std::string& variant : simd_variants()) {
@@ -24,7 +25,7 @@ void expect_right_in(const Problem& problem, cpu::Context context) {
     HostBuffer scratch(scratch_size ? scratch_size(arrays.arguments(), context) : 0);
     context.scratch = scratch.bytes().data();
     ASSERT_EQ(team::use(context.threads), context.threads);
-    kernel.run[problem.type](arrays.arguments(), context);
+    BoundCall{context, kernel.run[problem.type].bind(arrays.arguments()), {}, team == Team::kept}.repeat(1);
     EXPECT_TRUE(scratch.check_guards());
     // Only the sliced gather has scratch, and it must have been chosen.
     EXPECT_EQ(!holds_only(scratch.bytes(), 0),
@@ -65,11 +66,12 @@ TEST_P(CpuKernels, AreRightAtAnyAlignment) {
 
 /// Tiny caches bring on non-temporal stores, the sliced gather, and many rounds of the scan.
 TEST_P(CpuKernels, AreRightWithTheStrategiesForLargeArrays) {
-  for (const int threads : {1, 3}) {
+  for (const auto& [threads, team] : {std::pair(1, Team::forked), {3, Team::forked}, {2, Team::kept}}) {
     for (const std::size_t n : {5, 767, 768, 769, 60'001, 458'767}) {
       expect_right_in(
           problem(n),
-          {.threads = threads, .core_cache_bytes = 4096, .cache_bytes = 1, .last_cache_bytes = 1 << 18});
+          {.threads = threads, .core_cache_bytes = 4096, .cache_bytes = 1, .last_cache_bytes = 1 << 18},
+          team);
     }
   }
 }
@@ -83,6 +85,32 @@ TEST_P(CpuKernels, AreRightAlongTheWorkloadsAxes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, CpuKernels, WorkloadTest::all(), WorkloadTest::name);
+
+/// Few enough pass that the tuned kernel skips lines, and the last mask of lines is a short one.
+TEST(CpuCondAdd, IsRightWhereItSkipsLines) {
+  for (const Type type : all_types) {
+    for (const std::size_t n : {300, 1024, 1025, 70'001})
+      expect_right(cpu_cases(problem_of("cond_add", type, n, {{"selectivity", "0.003"}}), {1, 3}));
+  }
+}
+
+TEST(CpuPeers, AreEveryBuildOfThePlainLoop) {
+  if (!std::set<std::string>{"avx2", "avx512", "neon"}.contains(simd_variants().back()))
+    GTEST_SKIP() << "the plain loops have further builds from AVX2 on";
+  std::set<std::string> expected{"GCC"};
+  if (build_info().optimization != "0") expected.emplace("GCC unrolled");
+  if (!build_info().peer_compiler.empty()) expected.emplace("Clang");
+  for (const Workload* workload : complete_workloads()) {
+    std::set<std::string> builds;
+    std::set<std::string> labels;
+    const Case peer = case_of(problem_of(workload->name(), Type::f32, 1), Side::cpu, "auto");
+    for (const Implementation& one : peer.implementations) {
+      builds.emplace(one.cpu->build);
+      EXPECT_TRUE(labels.insert(one.name()).second) << peer.name();
+    }
+    EXPECT_EQ(builds, expected) << peer.name();
+  }
+}
 
 /// Equal terms round the same way every time, which is the worst case for a long sum.
 TEST(CpuSums, StayWithinTheBoundOnConstantData) {
@@ -141,6 +169,7 @@ TEST(CpuProbesAndExperiments, AreRight) {
     for (const std::size_t n : {1, 17, 1023, 70'001}) {
       std::vector cases(2, case_of(problem_of(workload, type, n), Side::cpu, variant));
       cases.back().threads = 2;
+      std::ranges::copy(back_to_back({cases.back()}), std::back_inserter(cases));
       expect_right(cases);
     }
   }

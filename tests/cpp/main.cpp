@@ -82,14 +82,27 @@ std::vector<Case> gpu_cases(const Problem& problem) { return cases_on(Side::gpu,
 std::vector<Case> in_host_scopes(const std::vector<Case>& cases) {
   std::vector<Case> placed;
   for (const Scope scope : {Scope::pinned, Scope::pageable}) {
-    for (const Transfer transfer : {Transfer::copy, Transfer::pipelined}) {
+    for (const Transfer transfer : {Transfer::copy, Transfer::pipelined, Transfer::mapped}) {
       for (Case one : cases) {
         one.scope = scope;
         one.transfer = transfer;
-        placed.push_back(std::move(one));
+        if (one.contradiction().empty()) placed.push_back(std::move(one));
       }
     }
   }
+  return placed;
+}
+
+std::vector<Case> back_to_back(const std::vector<Case>& cases) {
+  std::vector<Case> placed;
+  for (const Case& one : cases) {
+    if (one.side == Side::cpu) {
+      placed.emplace_back(one).team = Team::kept;
+      continue;
+    }
+    for (const Scope scope : {Scope::queued, Scope::graph}) placed.emplace_back(one).scope = scope;
+  }
+  std::erase_if(placed, [](const Case& one) { return !one.contradiction().empty(); });
   return placed;
 }
 

@@ -64,6 +64,44 @@ TEST(Plan, NamesGpuCasesAsTheContractSays) {
                 "gather/gpu/tuned/f32/n:67108864/pattern:random/cache:cold/scope:pinned/transfer:copy"}));
 }
 
+TEST(Plan, NamesAKeptTeamAndGivesItProbesOfItsOwn) {
+  const std::string add =
+      "--side cpu --workload add --variant auto --type f32 --size 1024 --threads 1,4 --team forked,kept";
+  EXPECT_EQ(names_of(plan_of(add)),
+            (std::set<std::string>{"add/cpu/auto/f32/n:1024/threads:1/cache:hot",
+                                   "add/cpu/auto/f32/n:1024/threads:4/cache:hot",
+                                   "add/cpu/auto/f32/n:1024/threads:4/team:kept/cache:hot"}));
+  EXPECT_TRUE(names_of(plan_of(add, workstation(), true))
+                  .contains("probe/latency/cpu/limit/i32/n:1/threads:4/team:kept/cache:hot"));
+}
+
+TEST(Plan, NamesQueuedAndMappedCallsAndProbesTheirLatency) {
+  SKIP_WITHOUT_CUDA();
+  const std::string add =
+      "--side gpu --workload add --variant tuned --type f32 --size 1024 --cache hot --scope "
+      "queued,graph,pinned,pageable --transfer mapped";
+  EXPECT_EQ(names_of(plan_of(add)),
+            (std::set<std::string>{"add/gpu/tuned/f32/n:1024/cache:hot/scope:queued",
+                                   "add/gpu/tuned/f32/n:1024/cache:hot/scope:graph",
+                                   "add/gpu/tuned/f32/n:1024/cache:hot/scope:pinned/transfer:mapped"}));
+  const std::set<std::string> with_probes = names_of(plan_of(add, workstation(), true));
+  for (const std::string scope : {"queued", "graph"})
+    EXPECT_TRUE(with_probes.contains("probe/latency/gpu/limit/i32/n:1/cache:hot/scope:" + scope));
+  EXPECT_TRUE(contains(refusal_of([] { plan_of("--side gpu --scope pageable --transfer mapped"); }),
+                       "only in scope:pinned"));
+  EXPECT_TRUE(contains(refusal_of([] { plan_of("--side gpu --scope graph --cache cold"); }),
+                       "scope:graph has no cache:cold"));
+}
+
+TEST(Plan, SaysWhatAKeptTeamCannotRun) {
+  const std::string kept = "--side cpu --workload add --threads 4 --team kept";
+  EXPECT_TRUE(contains(refusal_of([&] { plan_of(kept + " --cache cold"); }), "team:kept has no cache:cold"));
+  EXPECT_EQ(
+      plan_of(kept + " --variant simple,auto").notes,
+      std::vector<std::string>{"team:kept cannot run add's simple, which opens its own parallel region"});
+  EXPECT_TRUE(plan_of("--side cpu --workload add --variant simple").notes.empty());
+}
+
 TEST(Plan, FullHasAtMost2500CasesAndAllFifteenExperiments) {
   SKIP_WITHOUT_CUDA();
   const Plan plan = plan_of("--preset full", workstation(), true);

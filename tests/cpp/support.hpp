@@ -42,8 +42,11 @@ void run_on_cpu(const Problem& problem, const std::string& variant, const Argume
 std::vector<Case> cpu_cases(const Problem& problem, const std::vector<int>& thread_counts);
 std::vector<Case> gpu_cases(const Problem& problem);
 
-/// Each case in both host scopes, with both transfers.
+/// Each case in both host scopes, with each transfer.
 std::vector<Case> in_host_scopes(const std::vector<Case>& cases);
+
+/// Each case in a kept team, or queued and as a graph, if it can run so.
+std::vector<Case> back_to_back(const std::vector<Case>& cases);
 
 /// Checks the cases, which share a problem, as the program does, and fails the test for each wrong one.
 void expect_right(const std::vector<Case>& cases);

@@ -40,6 +40,7 @@ def for_cpu_build(folder, *meson_options, **variables):
     return {
         **inherited,
         "LANEWARP_CUDA": "none",
+        "LANEWARP_CLANG": "none",
         "LANEWARP_BUILD": str(folder),
         "LANEWARP_MESON_OPTIONS": " ".join([os.environ.get("LANEWARP_MESON_OPTIONS", ""), *meson_options]),
         **{name: str(value) for name, value in variables.items()},

@@ -46,10 +46,10 @@ inline bool is_first_thread(const Context& context) {
 }
 
 /// Calls `body(member)` in each thread, and then waits for all: at a join, or in a kept team at a barrier.
+/// Out of line, so that a call on one thread saves no registers for it.
 template <class Body>
-[[gnu::always_inline]] inline void in_team(const Context& context, const Body& body) {
-  // Only a copy's address escapes, so the other paths keep the captures in registers.
-  if (context.member == nullptr) return team::in_parallel(context.threads, Body(body));
+[[gnu::noinline]] void in_team(const Context& context, const Body& body) {
+  if (context.member == nullptr) return team::in_parallel(context.threads, body);
   body(*context.member);
   context.member->barrier();
 }
@@ -74,9 +74,10 @@ Result combine_slices(const Context& context, std::size_t n, Body body, Combine 
   return result;
 }
 
-/// The same in either team, stored to `out`. A kept team's barrier carries the threads' results.
-template <class Result, class T, class Body, class Combine = std::plus<Result>>
-void reduce_slices(const Context& context, std::size_t n, T* out, Body body, Combine combine = {}) {
+/// A kept team's barrier carries the threads' results.
+template <class Result, class T, class Body, class Combine>
+[[gnu::noinline]] void reduce_in_team(const Context& context, std::size_t n, T* out, const Body& body,
+                                      Combine combine) {
   if (context.member == nullptr) {
     *out = static_cast<T>(combine_slices<Result>(context, n, body, combine));
     return;
@@ -86,6 +87,16 @@ void reduce_slices(const Context& context, std::size_t n, T* out, Body body, Com
   me.exchange(Result{body(slice_of({0, n}, me))},
               [&](int thread, Result part) { result = thread == 0 ? part : combine(result, part); });
   if (me.thread() == 0) *out = static_cast<T>(result);
+}
+
+/// `combine_slices` in either team, stored to `out`.
+template <class Result, class T, class Body, class Combine = std::plus<Result>>
+void reduce_slices(const Context& context, std::size_t n, T* out, Body body, Combine combine = {}) {
+  if (context.threads == 1) {
+    *out = static_cast<T>(Result{body(Range{0, n})});
+  } else {
+    reduce_in_team<Result>(context, n, out, Body(body), combine);
+  }
 }
 
 /// A scan needs each slice twice: `sum(slice)`, and when all sums are known `scan(slice, all before it)`. So

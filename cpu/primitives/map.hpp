@@ -71,8 +71,8 @@ void map_slice(Op op, Range slice, T* out, const In*... in) {
 template <class Op, class T>
 bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dram) {
   const std::size_t lines = n / per_line<T>;
+  if (lines < 256) return false;  // even the first sample would show in the time
   const std::size_t samples = std::bit_floor(std::min<std::size_t>(lines / 16, 64));
-  if (samples == 0) return false;
   const std::size_t apart = (lines >> std::countr_zero(samples)) * per_line<T>;
   const std::size_t most_changed = (samples - 1) / (from_dram ? 8 : 4);
   for (std::size_t k = 0, changed = 0; k < samples; ++k) {

@@ -89,7 +89,7 @@ INSTANTIATE_TEST_SUITE_P(All, CpuKernels, WorkloadTest::all(), WorkloadTest::nam
 /// Few enough pass that the tuned kernel skips lines, and the last mask of lines is a short one.
 TEST(CpuCondAdd, IsRightWhereItSkipsLines) {
   for (const Type type : all_types) {
-    for (const std::size_t n : {300, 1024, 1025, 70'001})
+    for (const std::size_t n : {4096, 4097, 5000, 70'001})
       expect_right(cpu_cases(problem_of("cond_add", type, n, {{"selectivity", "0.003"}}), {1, 3}));
   }
 }

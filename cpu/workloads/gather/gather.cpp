@@ -25,15 +25,19 @@ void simple_gather(const Gather<T>& a, const Context& context) {
   gather_vectors(a, my_slice(a.n));
 }
 
-/// The same loop with aligned stores, which may be non-temporal, unrolled by a cache line.
+/// The same loop with aligned stores, which may be non-temporal. A gather instruction merges into its
+/// register, and so waits for that one's last value: four at a time get a register each.
 template <Loads How, Stores Kind, class T>
 void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
+  constexpr std::size_t vectors = 4;
   std::size_t i = slice.begin;
   for (const std::size_t aligned = std::min(slice.end, i + until_line(out + i)); i < aligned; ++i)
     out[i] = table[indices[i]];
-  for (; i + per_line<T> <= slice.end; i += per_line<T>) {
-    for (std::size_t k = 0; k < per_line<T>; k += lanes<T>)
-      store<Kind>(out + i + k, gather_with<How>(table, indices + i + k));
+  for (; i + (vectors * lanes<T>) <= slice.end; i += vectors * lanes<T>) {
+    std::array<Batch<T>, vectors> values;
+    for (std::size_t k = 0; k < vectors; ++k)
+      values[k] = gather_with<How>(table, indices + i + (k * lanes<T>));
+    for (std::size_t k = 0; k < vectors; ++k) store<Kind>(out + i + (k * lanes<T>), values[k]);
   }
   for (; i < slice.end; ++i) out[i] = table[indices[i]];
   finish_stores<Kind>();

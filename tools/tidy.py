@@ -63,6 +63,9 @@ def main() -> int:
         words = units[file]
         flags = [word for word in words if word.startswith(KEPT_FLAGS)]
         flags = [word for word in flags if not word.startswith("-isystem=")]
+        flags = [
+            f"-isystem{word[2:]}" if word.endswith("/cccl") and word[:2] == "-I" else word for word in flags
+        ]
         if file.suffix == ".cu":
             flags += cuda_flags(words[0])
         result = subprocess.run(

@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--launch",
         choices=SCOPE_OF_LAUNCH,
-        help="of the GPU's calls after the first (default queued; wait if they return a value); all are shown",
+        help="of the GPU's calls after the first (default queued; wait if they return a value)",
     )
     add("--threads", metavar="N", help="a number, or all (default: the best)")
     add("--input", metavar="NAME", help="an input's name or its start, as in amg.json:0")

@@ -54,10 +54,11 @@ template <class Body>
   context.member->barrier();
 }
 
+/// Each thread calls a copy of `body`, as under `firstprivate`.
 template <class Body>
 void for_slices(const Context& context, std::size_t n, Body body) {
   if (context.threads == 1) return body(Range{0, n});
-  in_team(context, [n, body](const team::Member& me) { body(slice_of({0, n}, me)); });
+  in_team(context, [n, body](const team::Member& me) { Body{body}(slice_of({0, n}, me)); });
 }
 
 /// What `body` returns for each slice, combined in the threads' order, so that the bits never vary. It always
@@ -67,7 +68,7 @@ Result combine_slices(const Context& context, std::size_t n, Body body, Combine 
   if (context.threads == 1) return body(Range{0, n});
   Partials<Result> partials;
   team::in_parallel(context.threads, [n, body, &partials](const team::Member& me) {
-    partials[me.thread()].value = body(slice_of({0, n}, me));
+    partials[me.thread()].value = Body{body}(slice_of({0, n}, me));
   });
   Result result = partials[0].value;
   for (int thread = 1; thread < context.threads; ++thread) result = combine(result, partials[thread].value);
@@ -84,7 +85,7 @@ template <class Result, class T, class Body, class Combine>
   }
   team::Member& me = *context.member;
   Result result{};
-  me.exchange(Result{body(slice_of({0, n}, me))},
+  me.exchange(Result{Body{body}(slice_of({0, n}, me))},
               [&](int thread, Result part) { result = thread == 0 ? part : combine(result, part); });
   if (me.thread() == 0) *out = static_cast<T>(result);
 }
@@ -112,11 +113,11 @@ void scan_slices(const Context& context, std::size_t n, Sum sum, Scan scan) {
     for (std::size_t begin = 0; begin < n; begin += round) {
       const Range slice = slice_of({begin, std::min(n, begin + round)}, me);
       Sums before = 0;
-      me.exchange(Sums{sum(slice)}, [&](int thread, Sums part) {
+      me.exchange(Sums{Sum{sum}(slice)}, [&](int thread, Sums part) {
         if (thread == me.thread()) before = carry.total();
         carry.add(part);
       });
-      scan(slice, before);
+      Scan{scan}(slice, before);
     }
   });
 }

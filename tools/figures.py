@@ -112,7 +112,7 @@ def _peers(run: Run) -> Table:
         ]
         line = [problem.name, problem.type, text.size(n)]
         for where in (
-            {"side": "cpu", "threads": "all", "cache": "hot"},
+            {"threads": "all", "team": "forked", "cache": "hot"},
             {"scope": "kernel", "cache": "cold"},
         ):
             times = {run.role(case): case.seconds for case in cases if case.matches(**where)}
@@ -133,7 +133,9 @@ def _own_loop(run: Run) -> Table:
     """The docs' loop `when` against the built-in workload that it restates."""
     lines = []
     for own in run.select(workload="when"):
-        where = {"threads": "all"} if own.side == "cpu" else {"scope": "call"}
+        where = {"threads": "all", "team": "forked"} if own.side == "cpu" else {"scope": "call"}
+        if not own.matches(**where):
+            continue
         for built_in in run.select(workload="cond_add", side=own.side, n=own.n, **where):
             times = (text.seconds(case.seconds.value) for case in (built_in, own))
             ratio = text.with_interval(own.seconds / built_in.seconds)

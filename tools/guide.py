@@ -104,7 +104,8 @@ STEPS = {
 
 def _case(run: Run, workload: str, step: Step, variant: str) -> Case:
     for case in run.select(workload=workload, variant=variant, n=step.n, threads=step.threads):
-        if step.axis in case.axes.items() if step.axis else run.has_default_input(case):
+        has_input = step.axis in case.axes.items() if step.axis else run.has_default_input(case)
+        if has_input and case.team != "kept":
             return case
     raise InputError(f"{run.file_name} has no {variant} {workload} for the step '{step.change}'")
 

@@ -113,7 +113,9 @@ class Case:
     def matches(self, **wanted: object) -> bool:
         """By fields or axes, with `_` for `-` in an axis' name. `None` asks for an axis to be absent."""
         for key, value in wanted.items():
-            if key in ("claim", "workload", "side", "variant", "type", "n", "team"):
+            if key in ("claim", "workload", "side", "variant", "type", "n") or (
+                key == "team" and value in ("forked", "kept", None)
+            ):
                 if getattr(self, key) != value:
                     return False
             elif self.axes.get(key.replace("_", "-")) != (None if value is None else str(value)):

@@ -9,8 +9,8 @@ namespace {
 template <class T>
 void blur(const Blur<T>& a, const Context& context) {
   *a.count = 0;
-  for_slices(context, a.n, [a](Range slice) {
-    for (std::size_t i = slice.begin; i < slice.end; ++i) {
+  for_slices(context, a.n, [a, i = std::size_t{0}](Range slice) mutable {
+    for (i = slice.begin; i < slice.end; ++i) {
       a.blurred[i] = a.value(i);
       if (a.is_hit(i))
         a.hits[__atomic_fetch_add(a.count, 1, __ATOMIC_RELAXED)] = static_cast<std::int32_t>(i);

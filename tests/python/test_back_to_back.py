@@ -63,6 +63,24 @@ def test_queued_calls_never_meet_the_forked_team_alone(ask):
     assert "measure them: lanewarp bench --workload add" in ask("--reuse 100 --launch queued", times)
 
 
+def test_a_single_call_never_meets_one_thread_in_place_of_the_forked_team():
+    times = {name: time for name, time in step_times().items() if "/cpu/" not in name or "kept" in name}
+    run = make_run(times | {cpu("add", n, threads=1): 50e-6 for n in SIZES})
+    assert list(map(str, crossovers(run, leading_problems(run)[0]))) == ["queued", "graph"]
+
+
+def test_a_run_of_one_thread_needs_no_kept_team(ask):
+    times = {name: time for name, time in step_times().items() if "/gpu/" in name}
+    answer = ask("--reuse 100 --json", times | {cpu("add", n, threads=1): 6e-6 for n in SIZES})
+    assert (answer["launch"], answer["cpu_seconds"]) == ("queued", pytest.approx(600e-6))
+
+
+def test_further_calls_are_never_slower_than_a_measured_first_one(ask):
+    times = step_times() | {cpu("add", 2**15, threads=1): 0.5e-6}
+    answer = ask("--size 2^15 --reuse 100 --launch graph --json", times)
+    assert answer["cpu_seconds"] == pytest.approx(50e-6)
+
+
 @pytest.mark.parametrize(
     ("option", "launch", "choice", "cpu_time", "gpu_time", "calls"),
     [
@@ -127,6 +145,7 @@ def test_a_mapped_call_is_held_to_the_bytes_that_it_touches():
 def test_a_loops_own_axis_may_be_named_team():
     run = make_run({cpu("add", 64, axes="team:3"): 1.0})
     assert (run.cases[0].team, run.cases[0].input_axes) == ("forked", {"team": "3"})
+    assert len(run.select(team=3)) == 1
 
 
 @pytest.mark.parametrize("only", ["", "team:kept", "scope:graph", "mapped"])

@@ -298,6 +298,8 @@ def _back_to_back(run: Run, waiting: Advice, launch: str) -> Advice:
             f"the run has no {what} for {question.problem} at {text.size(question.n)} elements; "
             f"measure them: {_command(question)}"
         )
+    # Between the kept team's sizes the forked one, or one thread, may be known to be faster.
+    cpu = min(cpu, waiting.cpu.sources[0], key=lambda one: one.seconds.value)
     return Advice(
         question,
         dataclasses.replace(waiting.cpu, further=cpu.seconds, back_to_back=cpu),

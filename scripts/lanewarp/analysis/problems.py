@@ -107,18 +107,32 @@ def fastest_by_size(cases: Iterable[Case]) -> dict[int, Case]:
     return {n: fastest(found[n]) for n in sorted(found)}
 
 
+def _sizes_with_team(run: Run, problem: Problem, team: str) -> set[int]:
+    """One thread counts as either team, but not where only the other team has several: alone it would flatter
+    the GPU."""
+    cases = [case for case in problems(run).get(problem, ()) if case.side == "cpu"]
+    teams = [case for case in cases if case.counters["cpu_threads"] > 1]
+    alone = {case.n for case in cases} - {case.n for case in teams}
+    return alone | {case.n for case in teams if case.team == team}
+
+
 @functools.lru_cache(maxsize=4096)
-def best(run: Run, problem: Problem, place: Place | None, team: str = "forked") -> dict[int, Case]:
-    """Over all variants and thread counts."""
-    return fastest_by_size(cases_at(run, problem, place, team))
+def best(run: Run, problem: Problem, place: Place | None) -> dict[int, Case]:
+    """Over all variants and thread counts. On the CPU each call forks."""
+    if place:
+        return fastest_by_size(cases_at(run, problem, place))
+    sizes = _sizes_with_team(run, problem, "forked")
+    return fastest_by_size(case for case in cases_at(run, problem, None) if case.n in sizes)
+
+
+def best_kept(run: Run, problem: Problem) -> dict[int, Case]:
+    return fastest_by_size(cases_at(run, problem, None, "kept"))
 
 
 def in_either_team(run: Run, problem: Problem) -> list[Case]:
-    """The CPU's cases for calls that run back to back. A size that lacks the kept team has none, since
-    the forked one alone would flatter the GPU."""
-    kept = cases_at(run, problem, None, "kept")
-    measured = {case.n for case in kept}
-    return [case for case in cases_at(run, problem, None) if case.n in measured] + kept
+    """The CPU's cases for calls that run back to back."""
+    sizes = _sizes_with_team(run, problem, "kept")
+    return [case for case in problems(run).get(problem, ()) if case.side == "cpu" and case.n in sizes]
 
 
 @functools.lru_cache(maxsize=4096)

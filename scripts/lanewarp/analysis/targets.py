@@ -199,7 +199,8 @@ def _random_gather_from_dram(run: Run, case: Case) -> bool:
 
 def _other_cpu_case(run: Run, case: Case) -> bool:
     named = (one for one in TARGETS if one.against is AUTO and one.covers is not _other_cpu_case)
-    return not any(target.covers(run, case) for target in named if not target.is_for_each_case)
+    covered = any(target.covers(run, case) for target in named if not target.is_for_each_case)
+    return case.team == "forked" and not covered
 
 
 def _each(*workloads: str) -> dict[str, Mapping[str, object] | Test]:

@@ -106,9 +106,7 @@ def _why_it_waits(run: Run, advice: Advice) -> list[str]:
         return []
     if returns_a_value(run, question.problem):
         return ["Each call returns a value to the host, so each is charged a wait, and on the CPU a fork."]
-    return [
-        "The run has no queued calls here, so each call is charged a wait on the GPU and a fork on the CPU."
-    ]
+    return ["The run has no queued calls beside a kept team here, so each call is charged a wait or a fork."]
 
 
 def notes(run: Run, advice: Advice) -> list[str]:

@@ -10,6 +10,7 @@ from lanewarp.analysis.problems import (
     PLACES,
     Problem,
     best,
+    best_kept,
     has_gpu_cases,
     leading_problems,
     problems,
@@ -68,7 +69,7 @@ def _verdict(run: Run, problem: Problem) -> str:
         sentence = "; ".join(clauses)
         return f"{sentence[0].upper()}{sentence[1:]}."
     for place in (None, *PLACES, *BACK_TO_BACK, KERNEL):
-        if cases := best(run, problem, place) or best(run, problem, place, "kept"):
+        if cases := best(run, problem, place) or ({} if place else best_kept(run, problem)):
             case = cases[max(cases)]
             side = f"GPU in the scope {place.scope}" if place else "CPU"
             return (

@@ -16,6 +16,7 @@ from lanewarp.analysis.problems import (
     PLACES,
     Problem,
     best,
+    best_kept,
     problems,
     runner,
     sizes,
@@ -52,8 +53,10 @@ def best_of_each(run: Run, chosen: Sequence[Problem], name: str = "headline") ->
         n = headline_size(run, problem)
         cases = {place: case for place in (None, *PLACES) if (case := best(run, problem, place).get(n))}
         if not cases:
-            others = (None, *BACK_TO_BACK, KERNEL)
-            cases = {p: case for p in others if (case := best(run, problem, p, "kept").get(n))}
+            others = {None: best_kept(run, problem)} | {
+                p: best(run, problem, p) for p in (*BACK_TO_BACK, KERNEL)
+            }
+            cases = {place: by_size[n] for place, by_size in others.items() if n in by_size}
         what = [problem.name, problem.type, text.size(n), problem.cache]
         for place, case in cases.items():
             duel = Duel(cases[None], case) if place and place != KERNEL and None in cases else None

@@ -68,13 +68,15 @@ void map_slice(Op op, Range slice, T* out, const In*... in) {
 
 /// Testing each line costs a quarter of the time in L1, and from DRAM the lines that are left defeat the
 /// prefetchers. So it is done only if at most a quarter of the sampled lines change, or from DRAM an eighth.
+/// With AVX-512 that is half: skipping must there keep up with the compiler's masked loads, which fetch no
+/// line for an empty mask.
 template <class Op, class T>
 bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dram) {
   const std::size_t lines = n / per_line<T>;
   if (lines < 256) return false;  // even the first sample would show in the time
   const std::size_t samples = std::bit_floor(std::min<std::size_t>(lines / 16, 64));
   const std::size_t apart = (lines >> std::countr_zero(samples)) * per_line<T>;
-  const std::size_t most_changed = (samples - 1) / (from_dram ? 8 : 4);
+  const std::size_t most_changed = (samples - 1) / (from_dram ? (XSIMD_WITH_AVX512F != 0 ? 2 : 8) : 4);
   for (std::size_t k = 0, changed = 0; k < samples; ++k) {
     if (changes_line(op, first + (k * apart)) && ++changed > most_changed) return false;
   }

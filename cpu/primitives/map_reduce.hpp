@@ -151,32 +151,37 @@ void map_reduce(const Context& context, std::size_t n, Op op, T* result, const I
   reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
 }
 
-/// What GCC's -fvariable-expansion-in-unroller makes of a plain sum, for as many whole steps as `slice` has;
-/// the rest stays in it. For floats that flag needs -fassociative-math, which would also reorder the
-/// operations within a user's term.
+/// What GCC's -fvariable-expansion-in-unroller makes of a plain sum. For floats that flag needs
+/// -fassociative-math, which would also reorder the operations within a user's term. No `omp simd reduction`
+/// may take the tail, since without that flag it adds up its lanes one by one.
 template <class T, class Op, class... In>
-[[gnu::always_inline]] inline T expanded_sum(Op op, Range& slice, const In*... in) {
+T expanded_sum(Op op, Range slice, const In*... in) {
+  const auto terms_at = [=](std::size_t first) __attribute__((always_inline)) {
+    std::array<T, lanes<T>> terms;
+#pragma omp simd
+    for (std::size_t k = 0; k < lanes<T>; ++k) terms[k] = op(in[first + k]...);
+    return load(terms.data());
+  };
   const Batch<T> zero(0);
   std::array sums{zero, zero, zero, zero, zero, zero, zero, zero};  // `fill` would keep them in memory
-  for (; slice.size() >= accumulators * lanes<T>; slice.begin += accumulators * lanes<T>) {
+  std::size_t i = slice.begin;
+  for (; i + (accumulators * lanes<T>) <= slice.end; i += accumulators * lanes<T>) {
 #pragma GCC unroll 8
-    for (std::size_t a = 0; a < accumulators; ++a) {
-      std::array<T, lanes<T>> terms;
-#pragma omp simd
-      for (std::size_t k = 0; k < lanes<T>; ++k) terms[k] = op(in[slice.begin + (a * lanes<T>)+k]...);
-      sums[a] += load(terms.data());
-    }
+    for (std::size_t a = 0; a < accumulators; ++a) sums[a] += terms_at(i + (a * lanes<T>));
   }
-  return xsimd::reduce_add(combine_all<Plus>(sums));
+  for (; i + lanes<T> <= slice.end; i += lanes<T>) sums[0] += terms_at(i);
+  T sum = xsimd::reduce_add(combine_all<Plus>(sums));
+  for (; i < slice.end; ++i) sum += op(in[i]...);
+  return sum;
 }
 
 /// The same sum as a user writes it, for `scalar` and `auto`.
 template <class T, class Op, class... In>
 Wrapping<T> plain_sum(Op op, Range slice, const In*... in) {
-  Wrapping<T> sum = 0;
 #ifdef LANEWARP_EXPAND_SUMS
-  if constexpr (std::is_floating_point_v<T>) sum = expanded_sum<T>(op, slice, in...);
+  if constexpr (std::is_floating_point_v<T>) return expanded_sum<T>(op, slice, in...);
 #endif
+  Wrapping<T> sum = 0;
   if constexpr (vectorised) {
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = slice.begin; i < slice.end; ++i) sum += op(in[i]...);

@@ -132,6 +132,20 @@ def test_each_way_has_its_own_limit():
     assert shares == pytest.approx([0.9, 0.25, 0.3, 0.7, 0.51])
 
 
+def test_the_read_probes_own_fixed_cost_is_no_limit_where_a_copy_reads_faster():
+    n = 2**16
+    times = {gpu("add", n, scope="graph"): 2e-6, gpu("probe/latency", 1, "limit", scope="graph"): 1e-6}
+    for probe, words, time in (
+        ("latency", 1, 3),
+        ("read", 3 * n, 6),
+        ("write", 3 * n, 3.3),
+        ("copy", 3 * n // 2, 3.3),
+    ):
+        times[gpu(f"probe/{probe}", words, "limit", scope="kernel")] = 1e-6 * time
+    run = make_run(times)
+    assert limits.share_of_limit(run, run.cases[0]).value == pytest.approx((1 + 0.4) / 2)
+
+
 def test_a_mapped_call_is_held_to_the_bytes_that_it_touches():
     name = gpu("cond_add", 2**20, scope="pinned", transfer="mapped")
     times = {name: 2e-3, gpu("probe/latency", 1, "limit"): 1e-12}

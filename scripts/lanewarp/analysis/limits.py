@@ -74,7 +74,9 @@ def _memory_floor(run: Run, case: Case) -> Floor | None:
     def least(latency: float, *per_byte: float) -> float:
         # Reads and writes each have their own limit, and together the best that any probe reached.
         writing = written * per_byte[1] if written and not in_place else 0
-        moving = max(read * per_byte[0], writing, 0 if in_l1 else (read + written) * min(per_byte))
+        # A copy reads half its bytes. The GPU's read probe ends in a reduction, which shows when it is short.
+        reading = read * (min(per_byte[0], 2 * per_byte[2]) if written else per_byte[0])
+        moving = max(reading, writing, 0 if in_l1 else (read + written) * min(per_byte))
         # The host queues a launch while the device runs the one before.
         return max(latency, moving) if case.matches(scope="queued") else latency + moving
 

@@ -13,7 +13,7 @@ from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, Chart
 from lanewarp.model import Run
 
 _LOOKS = {
-    "forked": Look("CPU, a fork for each", SIDE_COLOURS["cpu"], "o"),
+    "forked": Look("CPU, forked or one thread", SIDE_COLOURS["cpu"], "o"),
     "kept": Look("CPU, team kept", "#56B4E9", "o", "--", hollow=True),
     "wait": Look("GPU, a wait for each", SIDE_COLOURS["gpu"], "s"),
     "queued": Look("GPU, queued", "#E69F00", "P", "--"),

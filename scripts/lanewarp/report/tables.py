@@ -129,7 +129,11 @@ def call_times_table(run: Run, chosen: Sequence[Problem], at: Collection[int] | 
         "GPU, graph",
     ]
     return Table(
-        "calls", "One call among many", header, rows, f"{_INTERVALS} The data is on the side that computes."
+        "calls",
+        "One call among many",
+        header,
+        rows,
+        f"{_INTERVALS} The data is on the side that computes. Forked is the best number of threads, which may be one.",
     )
 
 

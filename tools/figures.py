@@ -23,6 +23,7 @@ from lanewarp import claims, results, stats, text  # noqa: E402
 from lanewarp.analysis import holdout, steps, targets  # noqa: E402
 from lanewarp.analysis.crossover import Duel, crossovers  # noqa: E402
 from lanewarp.analysis.problems import (  # noqa: E402
+    BACK_TO_BACK,
     CALL,
     MAPPED,
     PLACES,
@@ -32,7 +33,7 @@ from lanewarp.analysis.problems import (  # noqa: E402
     sizes,
 )
 from lanewarp.analysis.roofline import rooflines  # noqa: E402
-from lanewarp.charts import roofline, rows, save, sweeps  # noqa: E402
+from lanewarp.charts import launches, roofline, rows, save, sweeps  # noqa: E402
 from lanewarp.charts.style import Chart  # noqa: E402
 from lanewarp.claims.charts import chart_for  # noqa: E402
 from lanewarp.errors import InputError  # noqa: E402
@@ -100,33 +101,57 @@ def _all_crossovers(run: Run) -> Table:
     return tables.crossover_table(run, [one for one in problems(run) if len(sizes(run, one)) > 1])
 
 
-def _peers(run: Run) -> Table:
-    """Each side's widest or tuned kernel against its peer, at the largest size."""
-    lines = []
-    for problem in leading_problems(run):
-        n = max(sizes(run, problem))
-        cases = [
-            case
-            for case in run.select(workload=problem.name, type=problem.type, n=n)
-            if run.has_default_input(case) and case.variant not in run.cpu.instruction_sets[:-1]
-        ]
-        line = [problem.name, problem.type, text.size(n)]
-        for where in (
-            {"threads": "all", "team": "forked", "cache": "hot"},
-            {"scope": "kernel", "cache": "cold"},
-        ):
-            times = {run.role(case): case.seconds for case in cases if case.matches(**where)}
-            paired = "peer" in times and "ours" in times
-            line.append(text.with_interval(times["peer"] / times["ours"]) if paired else "-")
-        lines.append(line)
-    header = [
-        "workload",
-        "type",
-        "size",
-        "CPU: auto over ours, all threads",
-        "GPU: vendor over tuned, cold kernel",
+def _peer_runs(folder: Path) -> list[Run]:
+    return [
+        results.load(path) for path in sorted(folder.glob("peers*.json.gz"), key=lambda path: len(path.name))
     ]
-    return Table("peers", "", header, lines)
+
+
+def _peers(run: Run) -> Table:
+    """Each side's widest or tuned kernel against its peer, in L1 and at the largest size."""
+    columns: dict[str, dict[str, object]] = {
+        "CPU, 2^11, one thread": {"n": 2**11, "threads": 1},
+        "CPU, 2^28, all threads": {"n": 2**28, "threads": "all", "team": "forked"},
+        "GPU, 2^16, graph": {"n": 2**16, "scope": "graph"},
+        "GPU, 2^28, cold kernel": {"n": 2**28, "scope": "kernel", "cache": "cold"},
+    }
+    lines = []
+    for workload in run.workloads:
+        line = [workload]
+        for where in columns.values():
+            cases = run.select(None, workload=workload, type="f32", **where)
+            by_role = {case.role: case for case in cases if run.has_default_input(case)}
+            peer, ours = by_role["peer"], by_role["ours"]
+            line.append(f"{text.with_interval(peer.seconds / ours.seconds)}; {peer.way}")
+        lines.append(line)
+    return Table("peers", "", ["f32", *columns], lines)
+
+
+def _calls(folder: Path) -> Run:
+    return results.load(folder / "calls.json.gz")
+
+
+def _call_crossovers(run: Run) -> Table:
+    places = (CALL, *BACK_TO_BACK)
+    lines = [
+        [problem.name, *(tables.bracket(crossovers(run, problem)[place]) for place in places)]
+        for problem in leading_problems(run)
+    ]
+    return Table("call-crossovers", "", ["crossover, f32", *map(str, places)], lines)
+
+
+def _mapped(run: Run) -> Table:
+    places = [place for place in PLACES if place.scope == "pinned"]
+    lines = [
+        [
+            problem.name,
+            text.size(n),
+            *(text.seconds_with_interval(best(run, problem, place)[n].seconds) for place in places),
+        ]
+        for problem in leading_problems(run)
+        for n in (min(sizes(run, problem)), max(sizes(run, problem)))
+    ]
+    return Table("mapped", "", ["f32", "size", *map(str, places)], lines)
 
 
 def _own_loop(run: Run) -> Table:
@@ -191,10 +216,14 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
         rooflines(results.load(folder / "polynomial.json.gz"))
     ),
     "reading": lambda folder: _reading(folder / "reading.json"),
-    "peers": lambda folder: _peers(_full(folder)),
-    "targets": lambda folder: Table(
-        "targets", "", *targets.table(_full(folder), results.load(folder / "amg.json.gz"))
+    "peers": lambda folder: _peers(_peer_runs(folder)[0]),
+    "peers-machine": lambda folder: citation.machine_table(_peer_runs(folder)[0]),
+    "targets": lambda folder: Table("targets", "", *targets.table(*_peer_runs(folder))),
+    "calls": lambda folder: tables.call_times_table(
+        run := _calls(folder), leading_problems(run), (2**12, 2**18)
     ),
+    "call-crossovers": lambda folder: _call_crossovers(_calls(folder)),
+    "mapped": lambda folder: _mapped(_calls(folder)),
     "repeatability": lambda folder: repeatability.table(folder / "repeatability"),
     **{f"steps-{workload}": functools.partial(_steps, workload) for workload in guide.STEPS},
 }
@@ -213,6 +242,10 @@ def _charts_of_full(run: Run) -> list[Chart | None]:
 def _charts(folder: Path) -> Iterator[tuple[Run, Chart]]:
     run = _full(folder)
     yield from ((run, chart) for chart in _charts_of_full(run) if chart)
+    if (folder / "calls.json.gz").exists():
+        run = _calls(folder)
+        adds = (problem for problem in leading_problems(run) if problem.workload == "add")
+        yield from ((run, chart) for problem in adds if (chart := launches.call_times(run, problem)))
     if (path := folder / "polynomial.json.gz").exists():
         run = results.load(path)
         yield from ((run, chart) for one in rooflines(run) if (chart := roofline.chart(run, one)))

@@ -48,6 +48,11 @@ root = include_directories('.')
 exact_math = ['-ffp-contract=off', '-fno-trapping-math']
 add_project_arguments(exact_math, '-Wno-missing-field-initializers', language: 'cpp')
 
+# A project's arguments come before those of dependencies. CUDA 12 has a CUB of its own in the folder that Meson adds.
+if with_cuda and get_option('cccl') != ''
+  add_project_arguments('-I' + get_option('cccl'), language: 'cuda')
+endif
+
 # Most of a file's compile time is its headers', so each library is compiled as one unit. Names that
 # are local to a file must then differ within its library.
 unity = {'unity': 'on', 'unity_size': 100}

@@ -36,7 +36,6 @@ if with_cuda
   nvml = dependency('nvidia-ml-12.9', required: false, include_type: 'system').partial_dependency(compile_args: true)
   gpu_dependencies += [dependency('cuda', version: '>=12.8', modules: ['cudart_static']), dependency('dl')]
   cuda_arguments = cuda_flags + ['-std=c++20', '-Xcompiler=-Wno-missing-field-initializers']
-  cuda_arguments += get_option('cccl') == '' ? [] : ['-I' + get_option('cccl')]
   gpu_settings = {'cuda_args': cuda_arguments, 'include_directories': root}
   gpu_libraries = [
     static_library('gpu', module_sources['gpu'], dependencies: gpu_dependencies, kwargs: gpu_settings),

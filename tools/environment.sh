@@ -75,7 +75,7 @@ main_packages() {
   fi
   # 12.9 runs on more drivers and older cards than 13. These packages export no compiler flags.
   if [[ $(cuda_origin) == conda ]]; then
-    printf '  - %s\n' cuda-version=12.9 cuda-nvcc-impl cuda-cudart-static cuda-cccl
+    printf '  - %s\n' cuda-version=12.9 cuda-nvcc-impl cuda-cudart-static
   fi
 }
 
@@ -94,7 +94,7 @@ make_environment() {
     say "installing packages from conda-forge into $prefix (once)"
     rm -rf "$prefix"
     echo "$1" >"$prefix.yml"
-    if ! CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$installer" env create -q -p "$prefix" -f "$prefix.yml" \
+    if ! CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$installer" env create -p "$prefix" -f "$prefix.yml" \
       >"$prefix.log" 2>&1 </dev/null; then
       tail -n 20 "$prefix.log" >&2
       fail "$(basename "$installer") could not make the environment; its log is $prefix.log"

@@ -34,7 +34,7 @@ def bare_machine(tmp_path):
 
 
 ENTER = 'source "$root/tools/environment.sh"; find_nvcc() { false; }; enter_environment; '
-INSTALLER = 'echo "${0##*/} $*" >>"$HOME/calls"; mkdir -p "$5"'
+INSTALLER = 'echo "${0##*/} $*" >>"$HOME/calls"; mkdir -p "$4"'
 
 
 def test_without_an_installer_or_packages_it_prints_one_line_to_paste(bare_machine):
@@ -62,7 +62,7 @@ def test_any_installer_makes_the_environment_once_and_outside_the_checkout(bare_
 
 
 def test_a_failed_installation_is_shown_and_tried_again(bare_machine):
-    failed = bare_machine(ENTER, micromamba='echo "no route"; mkdir -p "$5"; false')
+    failed = bare_machine(ENTER, micromamba='echo "no route"; mkdir -p "$4"; false')
     assert failed.returncode == 1
     assert "no route" in failed.stderr
     assert "installing" in bare_machine(ENTER, micromamba=INSTALLER).stderr

@@ -75,7 +75,7 @@ STEPS = {
     ),
     "reduce": (
         _vectors("one vector accumulator"),
-        _cpu("eight accumulators", 2**11, "1"),
+        _cpu("eight independent additions", 2**11, "1"),
         _cpu("four prefetch streams", 2**28, "1"),
         _cpu("the same, with memory bandwidth shared by all cores", 2**28, "all"),
         _shared("one atomic for each block, not for each element"),

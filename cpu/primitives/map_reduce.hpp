@@ -12,16 +12,16 @@
 namespace lanewarp::cpu::LANEWARP_ISA {
 
 /// An addition has a latency of up to 4 cycles and a core issues 2 a cycle, so 8 independent ones keep it
-/// busy.
-inline constexpr std::size_t accumulators = 8;
+/// busy. A row has so many vectors.
+inline constexpr std::size_t row_vectors = 8;
 
-/// Each accumulator takes so many vectors in a block, and so many blocks are added up before their sum moves
-/// to the carry. An f32 element then passes through at most 7 + 3 + 3 rounded additions and one last
-/// rounding, which bounds the error by 9e-7 for any data and any length. For f64 the bound is 6e-15.
-inline constexpr std::size_t block_depth = 8;
-
-template <class T>
-inline constexpr std::size_t group_blocks = std::is_same_v<T, float> ? 4 : 32;
+/// The rows that are added up before their sum moves to the carry. An f32 element then passes through at most
+/// 3 + 10 rounded additions and one last rounding, which bounds the error by 9e-7 for any data and any
+/// length. For f64 the bound is 6e-15. What is not rounded needs no blocks.
+template <class T, class Combine>
+inline constexpr std::size_t block_rows = !is_rounded<T, Combine>    ? std::size_t{1} << 40U
+                                          : std::is_same_v<T, float> ? 11
+                                                                     : 39;
 
 /// The two halves of `block` as doubles, added.
 template <class Arch>
@@ -66,35 +66,44 @@ class LaneCarry {
   Batch<Wide> lost_{Wide{0}};
 };
 
-template <class Combine, class V>
-[[gnu::always_inline]] inline V combine_all(const std::array<V, accumulators>& sums) {
-  constexpr Combine plus;
-  return plus(plus(plus(sums[0], sums[1]), plus(sums[2], sums[3])),
-              plus(plus(sums[4], sums[5]), plus(sums[6], sums[7])));
+/// The sum of the vectors `term(First)` to `term(First + Count - 1)`, in pairs.
+template <class Combine, std::size_t Count, std::size_t First = 0, class Term>
+[[gnu::always_inline]] inline auto reduce_in_pairs(Term term) {
+  if constexpr (Count == 1) {
+    return term(First);
+  } else {
+    const auto first_half = reduce_in_pairs<Combine, Count / 2, First>(term);
+    return Combine{}(first_half, reduce_in_pairs<Combine, Count / 2, First + (Count / 2)>(term));
+  }
 }
 
-/// The sum of `depth` rows of one vector for each accumulator. `term(k)` is the vector that starts at element
-/// k. The accumulators are shared out among `Streams` parts of the array, which lie `apart`.
+/// The sum of the rows in `block`. `term(k)` is the vector that starts at element k. A row's vectors are
+/// shared out among `Streams` parts of the array, which lie `apart`. Each load must keep one short stride for
+/// the prefetcher: unrolled further, the loop lost a third of L2's bandwidth on Zen 5.
 template <class T, class Combine, std::size_t Streams, class Term>
-[[gnu::always_inline]] inline Batch<T> reduce_block(Term term, std::size_t begin, std::size_t apart,
-                                                    std::size_t depth) {
-  constexpr Combine plus;
-  constexpr std::size_t each = accumulators / Streams;
-  const auto at = [&](std::size_t row, std::size_t a) {
-    return term(begin + (a / each * apart) + (((row * each) + (a % each)) * lanes<T>));
-  };
+[[gnu::always_inline]] inline Batch<T> reduce_block(Term term, Range block, std::size_t apart) {
+  constexpr std::size_t each = row_vectors / Streams;
+  // Rounded terms are added in pairs, which keeps their error low. The others get an accumulator each, since
+  // the compiler would reorder their pairs, and the loads with them.
+  constexpr std::size_t accumulators = is_rounded<T, Combine> ? 1 : row_vectors;
   std::array<Batch<T>, accumulators> sums;
-  for (std::size_t a = 0; a < accumulators; ++a) sums[a] = at(0, a);
-  for (std::size_t row = 1; row < depth; ++row) {
-    for (std::size_t a = 0; a < accumulators; ++a) sums[a] = plus(sums[a], at(row, a));
+#pragma GCC unroll 8
+  for (Batch<T>& sum : sums) sum = Combine::template identity<T>;
+#pragma GCC unroll 1
+  for (std::size_t i = block.begin; i < block.end; i += each * lanes<T>) {
+    const auto vector = [&](std::size_t k) { return term(i + (k / each * apart) + (k % each * lanes<T>)); };
+#pragma GCC unroll 8
+    for (std::size_t a = 0; a < accumulators; ++a)
+      sums[a] =
+          Combine{}(sums[a], accumulators == 1 ? reduce_in_pairs<Combine, row_vectors>(vector) : vector(a));
   }
-  return combine_all<Combine>(sums);
+  return reduce_in_pairs<Combine, accumulators>([&](std::size_t a) { return sums[a]; });
 }
 
 template <class T, class Combine, std::size_t Streams, class Op, class... In>
 Total<T, Combine> reduce_in_streams(Op op, Range slice, const In*... in) {
   using Wide = Total<T, Combine>;
-  constexpr std::size_t row = accumulators / Streams * lanes<T>;  // of one stream
+  constexpr std::size_t row = row_vectors / Streams * lanes<T>;  // of one stream
   const auto term = [=](std::size_t k) { return op(load(in + k)...); };
   Wide edges = Combine::template identity<T>;  // the peeled head, and the tail
   LaneCarry<T, Combine> carry;
@@ -111,19 +120,10 @@ Total<T, Combine> reduce_in_streams(Op op, Range slice, const In*... in) {
       for (const Batch<T>& terms : op.template on_several<T>(load_several(in + i)...)) carry.add(terms);
     }
   } else {
-    const std::size_t rows = (slice.end - i) / (Streams * row);
-    const std::size_t apart = rows * row;
-    const std::size_t blocks_end = i + (rows / block_depth * block_depth * row);
-    for (std::size_t at = i; at < blocks_end;) {
-      Batch<T> group(Combine::template identity<T>);
-#pragma GCC unroll 1
-      for (const std::size_t end = std::min(blocks_end, at + (group_blocks<T> * block_depth * row)); at < end;
-           at += block_depth * row)
-        group = Combine{}(group, reduce_block<T, Combine, Streams>(term, at, apart, block_depth));
-      carry.add(group);
-    }
-    if (rows % block_depth > 0)
-      carry.add(reduce_block<T, Combine, Streams>(term, blocks_end, apart, rows % block_depth));
+    const std::size_t apart = (slice.end - i) / (Streams * row) * row;
+    constexpr std::size_t block = block_rows<T, Combine> * row;
+    for (std::size_t at = i; at < i + apart; at += block)
+      carry.add(reduce_block<T, Combine, Streams>(term, {at, std::min(i + apart, at + block)}, apart));
     i += Streams * apart;
   }
 
@@ -134,20 +134,18 @@ Total<T, Combine> reduce_in_streams(Op op, Range slice, const In*... in) {
   return Combine{}(carry.total(), edges);
 }
 
-/// One stream does not keep a core's prefetchers busy: from memory, four were about 1.2 times as fast on an
-/// EPYC and on one Xeon of two. A slice that may be in L1 needs none, and one stream takes fewer
-/// instructions.
+/// One stream does not keep a core's prefetchers busy: from DRAM, four were about 1.2 times as fast on an
+/// EPYC and on one Xeon of two.
 template <class T, class Combine, class Op, class... In>
-Total<T, Combine> reduce_slice(Op op, Range slice, const In*... in) {
-  constexpr std::size_t l1_bytes = std::size_t{48} << 10U;
-  return slice.size() * (sizeof(In) + ...) <= l1_bytes
-             ? reduce_in_streams<T, Combine, 1>(op, slice, in...)
-             : reduce_in_streams<T, Combine, Interleaved<Op> ? 1 : 4>(op, slice, in...);
+Total<T, Combine> reduce_slice(Op op, Range slice, bool from_dram, const In*... in) {
+  return from_dram ? reduce_in_streams<T, Combine, Interleaved<Op> ? 1 : 4>(op, slice, in...)
+                   : reduce_in_streams<T, Combine, 1>(op, slice, in...);
 }
 
 template <class Combine, class Op, class T, class... In>
 void map_reduce(const Context& context, std::size_t n, Op op, T* result, const In*... in) {
-  const auto reduce = [=](Range slice) { return reduce_slice<T, Combine>(op, slice, in...); };
+  const bool from_dram = outgrows_cache(context, n * (sizeof(In) + ...));
+  const auto reduce = [=](Range slice) { return reduce_slice<T, Combine>(op, slice, from_dram, in...); };
   reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
 }
 
@@ -165,12 +163,12 @@ T expanded_sum(Op op, Range slice, const In*... in) {
   const Batch<T> zero(0);
   std::array sums{zero, zero, zero, zero, zero, zero, zero, zero};  // `fill` would keep them in memory
   std::size_t i = slice.begin;
-  for (; i + (accumulators * lanes<T>) <= slice.end; i += accumulators * lanes<T>) {
+  for (; i + (sums.size() * lanes<T>) <= slice.end; i += sums.size() * lanes<T>) {
 #pragma GCC unroll 8
-    for (std::size_t a = 0; a < accumulators; ++a) sums[a] += terms_at(i + (a * lanes<T>));
+    for (std::size_t a = 0; a < sums.size(); ++a) sums[a] += terms_at(i + (a * lanes<T>));
   }
   for (; i + lanes<T> <= slice.end; i += lanes<T>) sums[0] += terms_at(i);
-  T sum = xsimd::reduce_add(combine_all<Plus>(sums));
+  T sum = xsimd::reduce_add(reduce_in_pairs<Plus, sums.size()>([&](std::size_t a) { return sums[a]; }));
   for (; i < slice.end; ++i) sum += op(in[i]...);
   return sum;
 }

@@ -228,8 +228,9 @@ void scan_slice(const T* x, T* out, Range slice, Total<T, Combine> before) {
 
 template <Stores Kind, class Combine, class T>
 void scan_in_slices(const Context& context, std::size_t n, const T* x, T* out) {
+  constexpr bool from_dram = Kind == Stores::non_temporal;
   scan_slices<T, Combine>(
-      context, n, [=](Range slice) { return reduce_slice<T, Combine>(Identity{}, slice, x); },
+      context, n, [=](Range slice) { return reduce_slice<T, Combine>(Identity{}, slice, from_dram, x); },
       [=](Range slice, Total<T, Combine> before) { scan_slice<Kind, Combine>(x, out, slice, before); });
 }
 

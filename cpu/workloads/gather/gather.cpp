@@ -44,8 +44,8 @@ void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
 }
 
 template <Stores Kind, class T>
-void gather_slice(const Gather<T>& a, Range slice) {
-  faster_loads<T>() == Loads::plain
+void gather_slice(const Gather<T>& a, const Context& context, Range slice) {
+  faster_loads(a, context, slice) == Loads::plain
       ? gather_lines<Loads::plain, Kind>(a.table, a.indices, a.out, slice)
       : gather_lines<Loads::gather_instructions, Kind>(a.table, a.indices, a.out, slice);
 }
@@ -56,14 +56,14 @@ void tuned_gather(const Gather<T>& a, const Context& context) {
   if (const auto sliced = SlicedGather<T>::plan(a, context);
       sliced && context.scratch != nullptr && sliced->is_scattered()) {
     if (is_first_thread(context)) {
-      gather_slice<Stores::cached>(a, {0, sliced->whole_tiles().begin});
-      gather_slice<Stores::cached>(a, {sliced->whole_tiles().end, a.n});
+      gather_slice<Stores::cached>(a, context, {0, sliced->whole_tiles().begin});
+      gather_slice<Stores::cached>(a, context, {sliced->whole_tiles().end, a.n});
     }
     sliced->run(context);
   } else if (outgrows_cache(context, a.n * (sizeof(Index) + sizeof(T)))) {
-    for_slices(context, a.n, [&a](Range slice) { gather_slice<Stores::non_temporal>(a, slice); });
+    for_slices(context, a.n, [&](Range slice) { gather_slice<Stores::non_temporal>(a, context, slice); });
   } else {
-    for_slices(context, a.n, [&a](Range slice) { gather_slice<Stores::cached>(a, slice); });
+    for_slices(context, a.n, [&](Range slice) { gather_slice<Stores::cached>(a, context, slice); });
   }
 }
 

@@ -1,14 +1,20 @@
-// Gather instructions or plain loads: which is faster depends on the machine. Zen 3 and 4 decode the
-// instruction to microcode, and on Intel's cores a microcode update against Downfall slows it severalfold.
+// Gather instructions or plain loads: which is faster depends on the machine, and on whether the loads hit
+// L1. AMD's cores decode the instruction to microcode, and on Intel's a microcode update against Downfall
+// slows it severalfold. Yet on Zen 5 it beats plain loads from L2 and L3.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <vector>
 
 #include "common/host/clock.hpp"
+#include "common/workloads/gather.hpp"
 #include "cpu/primitives/simd.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
+
+inline constexpr std::size_t l1_bytes = std::size_t{48} << 10U;  ///< on the x86 cores that have most
 
 enum class Loads : std::uint8_t { gather_instructions, plain };
 
@@ -17,19 +23,15 @@ Batch<T> gather_with(const T* table, const Index* indices) {
   return Kind == Loads::plain ? gather_by_loads(table, indices) : gather_vector(table, indices);
 }
 
-/// The least of a few times, in L1.
+/// The least of a few times.
 template <Loads Kind, class T>
-[[gnu::noinline]] double seconds_to_gather() {
-  constexpr std::size_t n = 1024;
-  alignas(line_bytes) std::array<T, n> table{};
-  alignas(line_bytes) std::array<T, n> out{};
-  std::array<Index, n> indices{};
-  for (std::size_t i = 0; i < n; ++i) indices[i] = static_cast<Index>(i * 389 % n);
+[[gnu::noinline]] double seconds_to_gather(const std::vector<T>& table, const std::vector<Index>& indices) {
+  alignas(line_bytes) std::array<T, 1024> out{};
   const auto gather_often = [&] {
-    for (int call = 0; call < 16; ++call) {
+    for (int call = 0; call < 4; ++call) {
       asm volatile("" : : "r"(table.data()), "r"(indices.data()), "r"(out.data()) : "memory");
-      for (std::size_t i = 0; i < n; i += lanes<T>)
-        gather_with<Kind>(table.data(), &indices[i]).store_aligned(&out[i]);
+      for (std::size_t i = 0; i < indices.size(); i += lanes<T>)
+        gather_with<Kind>(table.data(), &indices[i]).store_aligned(&out[i % out.size()]);
     }
   };
   std::array<double, 8> seconds{};
@@ -37,19 +39,57 @@ template <Loads Kind, class T>
   return std::ranges::min(seconds);
 }
 
-/// Timed at the first call, since no CPUID bit tells. The instruction keeps more cache misses in flight, so
-/// it stays unless it is clearly slower.
+/// Times both ways on scattered indices. A tie goes to the instruction.
 template <class T>
-Loads faster_loads() {
+[[gnu::noinline]] Loads time_loads(std::size_t table_bytes) {
   if constexpr (XSIMD_WITH_AVX2 == 0) return Loads::plain;
-  static const Loads faster = [] {
-    std::array<double, 5> ratios{};
-    for (double& ratio : ratios)
-      ratio = seconds_to_gather<Loads::gather_instructions, T>() / seconds_to_gather<Loads::plain, T>();
-    std::ranges::sort(ratios);
-    return ratios[2] > 1.2 ? Loads::plain : Loads::gather_instructions;
-  }();
+  const std::vector<T> table(table_bytes / sizeof(T));
+  std::vector<Index> indices(4096);
+  for (std::size_t i = 0; i < indices.size(); ++i)
+    indices[i] = static_cast<Index>((i * 2654435761U >> 7U) % table.size());
+  std::array<double, 5> ratios{};
+  for (double& ratio : ratios) {
+    ratio = seconds_to_gather<Loads::gather_instructions>(table, indices) /
+            seconds_to_gather<Loads::plain>(table, indices);
+  }
+  std::ranges::sort(ratios);
+  return ratios[2] > 1.05 ? Loads::plain : Loads::gather_instructions;
+}
+
+/// Timed at the first call, since no CPUID bit tells.
+template <class T>
+Loads faster_from_l1() {
+  static const Loads faster = time_loads<T>(std::size_t{4} << 10U);
   return faster;
+}
+
+template <class T>
+Loads faster_from_l2() {
+  static const Loads faster = time_loads<T>(std::size_t{192} << 10U);
+  return faster;
+}
+
+/// Whether the indices move through a good part of L1 within a few hundred elements, at half of a few places.
+template <class T>
+bool misses_l1(const Index* indices, Range slice) {
+  constexpr std::size_t samples = 8;
+  constexpr std::size_t later = 256;
+  const std::size_t apart = slice.size() / samples;
+  std::size_t far = 0;
+  for (std::size_t k = 0; apart > later && k < samples; ++k) {
+    const Index* at = indices + slice.begin + (k * apart);
+    far += std::abs(at[later] - at[0]) * sizeof(T) > l1_bytes / 4 ? 1 : 0;
+  }
+  return far >= samples / 2;
+}
+
+/// From DRAM, the way with fewer micro-operations keeps more misses in flight, and that is the faster one in
+/// L1.
+template <class T>
+Loads faster_loads(const Gather<T>& a, const Context& context, Range slice) {
+  const std::size_t table_bytes = a.table_size * sizeof(T);
+  const bool fits_l2_or_l3 = table_bytes > l1_bytes && table_bytes <= context.last_cache_bytes / 2;
+  return fits_l2_or_l3 && misses_l1<T>(a.indices, slice) ? faster_from_l2<T>() : faster_from_l1<T>();
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -121,11 +121,11 @@ class SlicedGather {
     for (std::size_t i = 0; i < tile; i += lanes<U>) store<Stores::non_temporal>(to + i, load(&from[i]));
   }
 
-  /// Calls `use(i, table[index(i)])` for each i in [begin, end), with the loads in vectors where that is
-  /// faster.
+  /// Calls `use(i, table[index(i)])` for each i in [begin, end).
   template <class U, class IndexOf, class Use>
-  void gather_each(const U* table, std::size_t begin, std::size_t end, IndexOf index, Use use) const {
-    if (loads_ == Loads::plain) {
+  static void gather_each(Loads loads, const U* table, std::size_t begin, std::size_t end, IndexOf index,
+                          Use use) {
+    if (loads == Loads::plain) {
 #pragma GCC unroll 8
       for (std::size_t i = begin; i < end; ++i) use(i, table[index(i)]);
       return;
@@ -156,7 +156,7 @@ class SlicedGather {
       start += std::exchange(cursors[s], start);
     }
     gather_each(
-        cursors.data(), 0, tile, [&](std::size_t i) { return indices[i] >> shift; },
+        from_l1_, cursors.data(), 0, tile, [&](std::size_t i) { return indices[i] >> shift; },
         [&](std::size_t i, Start first) { mine.ranks[i] += static_cast<Rank>(first); });
 
     // Stores commit in order, each after its miss, so their lines are prefetched; so is the next tile.
@@ -188,7 +188,7 @@ class SlicedGather {
       const std::size_t count = ends[t] - starts[t];
       const std::size_t whole = count / lanes<T> * lanes<T>;
       const auto index = [=](std::size_t i) { return static_cast<Index>(std::bit_cast<Slot>(run[i])); };
-      gather_each(table, 0, whole, index, [=](std::size_t i, T value) { run[i] = value; });
+      gather_each(from_dram_, table, 0, whole, index, [=](std::size_t i, T value) { run[i] = value; });
       for (std::size_t i = whole; i < count; ++i) run[i] = table[index(i)];
     }
   }
@@ -199,13 +199,15 @@ class SlicedGather {
       prefetch(out + tile + line);
       prefetch(ranks + tile + line);
       gather_each(
-          mine.sorted.data(), line, line + per_line<T>, [=](std::size_t i) { return ranks[i]; },
+          from_l2_, mine.sorted.data(), line, line + per_line<T>, [=](std::size_t i) { return ranks[i]; },
           [=](std::size_t i, T value) { out[i] = value; });
     }
   }
 
   Gather<T> a_;
-  Loads loads_ = faster_loads<T>();
+  Loads from_l1_ = faster_from_l1<T>();
+  Loads from_l2_ = faster_from_l2<T>();
+  Loads from_dram_ = from_l1_;  ///< see `faster_loads`
   int shift_;
   std::size_t slices_;
   std::size_t tiles_;

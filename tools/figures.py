@@ -127,6 +127,11 @@ def _peers(run: Run) -> Table:
     return Table("peers", "", ["f32", *columns], lines)
 
 
+def _cpu_targets(run: Run) -> Table:
+    header, lines = targets.table(run)
+    return Table("cpu-targets", "", header[1:], [line[1:] for line in lines if line[0] == "CPU"])
+
+
 def _calls(folder: Path) -> Run:
     return results.load(folder / "calls.json.gz")
 
@@ -219,6 +224,7 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "peers": lambda folder: _peers(_peer_runs(folder)[0]),
     "peers-machine": lambda folder: citation.machine_table(_peer_runs(folder)[0]),
     "targets": lambda folder: Table("targets", "", *targets.table(*_peer_runs(folder))),
+    "cpu-targets": lambda folder: _cpu_targets(_peer_runs(folder)[0]),
     "calls": lambda folder: tables.call_times_table(
         run := _calls(folder), leading_problems(run), (2**12, 2**18)
     ),

@@ -133,7 +133,8 @@ def call_times_table(run: Run, chosen: Sequence[Problem], at: Collection[int] | 
         "One call among many",
         header,
         rows,
-        f"{_INTERVALS} The data is on the side that computes. Forked is the best number of threads, which may be one.",
+        f"{_INTERVALS} The data is on the side that computes. "
+        "Forked is the best number of threads, which may be one.",
     )
 
 

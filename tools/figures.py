@@ -25,7 +25,6 @@ from lanewarp.analysis.crossover import Duel, crossovers  # noqa: E402
 from lanewarp.analysis.problems import (  # noqa: E402
     BACK_TO_BACK,
     CALL,
-    MAPPED,
     PLACES,
     best,
     leading_problems,
@@ -44,7 +43,6 @@ from lanewarp.stats import Estimate  # noqa: E402
 
 _BLOCK = re.compile(r"(<!-- figures: (\S+)(?: (\S+))? -->).*?(<!-- /figures -->)", re.DOTALL)
 _SOURCE = re.compile(r"(<!-- source: (\S+) ([\w ]+) -->).*?(<!-- /source -->)", re.DOTALL)
-_HEADLINE_PLACES = [place for place in PLACES if place != MAPPED]
 
 
 def headline(run: Run) -> Table:
@@ -54,7 +52,7 @@ def headline(run: Run) -> Table:
         n = tables.headline_size(run, problem)
         if cpu := best(run, problem, None).get(n):
             cells = []
-            for place in _HEADLINE_PLACES:
+            for place in tables.HEADLINE_PLACES:
                 gpu = best(run, problem, place).get(n)
                 duel = Duel(cpu, gpu) if gpu else None
                 mark = f", {duel.winner}" if duel and duel.winner not in ("cpu", "gpu") else ""
@@ -73,7 +71,7 @@ def headline(run: Run) -> Table:
         "loop",
         "CPU time",
         "GPU speed-up, data on device",
-        *map(str, _HEADLINE_PLACES[1:]),
+        *map(str, tables.HEADLINE_PLACES[1:]),
         "crossover, data on device",
     ]
     caches = " and ".join(dict.fromkeys(problem.cache for problem in leading_problems(run)))
@@ -101,10 +99,14 @@ def _all_crossovers(run: Run) -> Table:
     return tables.crossover_table(run, [one for one in problems(run) if len(sizes(run, one)) > 1])
 
 
-def _peer_runs(folder: Path) -> list[Run]:
-    return [
-        results.load(path) for path in sorted(folder.glob("peers*.json.gz"), key=lambda path: len(path.name))
-    ]
+def _peer_run(folder: Path) -> Run:
+    return results.load(folder / "peers.json.gz")
+
+
+def _targets(folder: Path) -> Table:
+    """A run that is too long for one file goes on in `peers-NAME.json.gz`."""
+    further = map(results.load, sorted(folder.glob("peers-*.json.gz")))
+    return Table("targets", "", *targets.table(_peer_run(folder), *further))
 
 
 def _peers(run: Run) -> Table:
@@ -221,10 +223,10 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
         rooflines(results.load(folder / "polynomial.json.gz"))
     ),
     "reading": lambda folder: _reading(folder / "reading.json"),
-    "peers": lambda folder: _peers(_peer_runs(folder)[0]),
-    "peers-machine": lambda folder: citation.machine_table(_peer_runs(folder)[0]),
-    "targets": lambda folder: Table("targets", "", *targets.table(*_peer_runs(folder))),
-    "cpu-targets": lambda folder: _cpu_targets(_peer_runs(folder)[0]),
+    "peers": lambda folder: _peers(_peer_run(folder)),
+    "peers-machine": lambda folder: citation.machine_table(_peer_run(folder)),
+    "targets": _targets,
+    "cpu-targets": lambda folder: _cpu_targets(_peer_run(folder)),
     "calls": lambda folder: tables.call_times_table(
         run := _calls(folder), leading_problems(run), (2**12, 2**18)
     ),

@@ -24,6 +24,8 @@ from lanewarp.analysis.problems import (
 from lanewarp.model import Case, Run
 from lanewarp.report.table import Table
 
+HEADLINE_PLACES = [place for place in PLACES if place != MAPPED]
+"""Presets map only short arrays."""
 WINNERS = {"cpu": "CPU", "gpu": "GPU", "tie": "tie", "unclear": "unclear"}
 _INTERVALS = "Medians, with 95% intervals in brackets."
 
@@ -41,9 +43,8 @@ def rate(case: Case) -> str:
 
 
 def headline_size(run: Run, problem: Problem) -> int:
-    """The largest that the CPU and the most GPU scopes have in common. Presets map only short arrays."""
-    on_cpu = best(run, problem, None)
-    on_gpu = [best(run, problem, place) for place in PLACES if place != MAPPED]
+    """The largest that the CPU and the most GPU scopes have in common."""
+    on_cpu, on_gpu = best(run, problem, None), [best(run, problem, place) for place in HEADLINE_PLACES]
     return max(sizes(run, problem), key=lambda n: (n in on_cpu, sum(n in cases for cases in on_gpu), n))
 
 

@@ -59,14 +59,14 @@ _SEQUENTIAL = ("pattern", "sequential")
 STEPS = {
     "add": (
         _vectors("vectors"),
-        _cpu("aligned stores, unrolled by a cache line", 2**11, "1"),
-        _cpu("non-temporal stores", 2**28, "all"),
+        _cpu("aligned stores, and unrolling", 2**11, "1"),
+        _cpu("non-temporal stores, two streams and prefetching", 2**28, "all"),
         _shared("staging in shared memory"),
         _gpu("16-byte accesses, and no staging", 2**28),
     ),
     "cond_add": (
         _vectors("vectors and masks"),
-        _cpu("sampling, to see whether lines can be skipped", 2**11, "1"),
+        _cpu("aligned stores, and unrolling", 2**11, "1"),
         _cpu("skipping lines, where hardly any can be", 2**28, "all"),
         _cpu("skipping lines, where most can be", 2**28, "all", _SPARSE),
         _shared("loading y and z without waiting for x"),
@@ -80,7 +80,7 @@ STEPS = {
         _cpu("the same, with memory bandwidth shared by all cores", 2**28, "all"),
         _shared("one atomic for each block, not for each element"),
         _gpu("no memset, and no atomics on the sum", 2**16),
-        _gpu("four 16-byte loads in flight, and one block reduction for many tiles", 2**28),
+        _gpu("four 16-byte loads in flight, and shuffles", 2**28),
     ),
     "scan": (
         _vectors("a scan in registers"),

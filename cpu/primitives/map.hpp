@@ -24,46 +24,97 @@ template <Stores Kind, std::size_t Vectors, class Op, class T, class... In>
   for (std::size_t k = 0; k < Vectors * lanes<T>; k += lanes<T>) store<Kind>(out + k, op(load(in + k)...));
 }
 
-/// Peels up to the output's first cache line, so that no store splits a line, and then unrolls. If it
-/// `Skips`, a line that does not change is neither read nor dirtied.
-template <Stores Kind, bool Skips, class Op, class T, class... In>
-void map_slice(Op op, Range slice, T* out, const In*... in) {
-  constexpr std::size_t unrolled = 8;
-  std::size_t i = slice.begin;
-  const auto map_scalars = [&](std::size_t end) {
-    for (; i < end; ++i) out[i] = op(in[i]...);
-  };
-  if (const std::size_t head = until_line(out + i); head > 0) [[unlikely]]
-    map_scalars(std::min(slice.end, i + head));
+/// For the few elements at a slice's ends.
+template <class Op, class T, class... In>
+[[gnu::noinline]] void map_edge(Op op, std::size_t n, T* out, const In*... in) {
+  std::size_t i = 0;
+  for (; i + lanes<T> <= n; i += lanes<T>) op(load(in + i)...).store_unaligned(out + i);
+  for (; i < n; ++i) out[i] = op(in[i]...);
+}
 
-  if constexpr (Interleaved<Op>) {
-    for (; i + (interleaved_vectors * lanes<T>) <= slice.end; i += interleaved_vectors * lanes<T>) {
+/// Calls `body(steps)` for the slice's whole steps, whose stores split no cache line, and maps the rest.
+template <std::size_t Step, class Body, class Op, class T, class... In>
+[[gnu::always_inline]] inline void map_in_steps(Body body, Op op, Range slice, T* out, const In*... in) {
+  const Range steps = whole_steps<Step>(slice, out);
+  body(steps);
+  for (const Range edge : {Range{slice.begin, steps.begin}, Range{steps.end, slice.end}}) {
+    if (edge.size() > 0) map_edge(op, edge.size(), out + edge.begin, (in + edge.begin)...);
+  }
+}
+
+/// For what `is_short`. Unrolling pays only here: where the arrays just fill L1, the prefetcher follows the
+/// longer stride and evicts what is still needed, which cost up to half on a Xeon.
+template <class Op, class T, class... In>
+[[gnu::noinline]] void map_short(Op op, std::size_t n, T* out, const In*... in) {
+  constexpr std::size_t unrolled = 8;
+#pragma GCC unroll 1
+  for (; n >= unrolled * lanes<T>; n -= unrolled * lanes<T>) {
+    map_vectors<Stores::cached, unrolled>(op, out, in...);
+    ((out += unrolled * lanes<T>), ..., (in += unrolled * lanes<T>));
+  }
+  if (n > 0) map_edge(op, n, out, in...);
+}
+
+template <class Op, class T, class... In>
+void map_by_lines(Op op, Range slice, T* out, const In*... in) {
+  const auto body = [&](Range steps) {
+    for (std::size_t i = steps.begin; i < steps.end; i += per_line<T>)
+      map_vectors<Stores::cached, line_vectors>(op, out + i, (in + i)...);
+  };
+  map_in_steps<per_line<T>>(body, op, slice, out, in...);
+}
+
+/// From DRAM a core is bound by the misses that it keeps in flight. Two streams through each array, and a
+/// prefetch a page ahead, where the hardware's stops, were 1.1 times as fast on a Xeon, and no slower on an
+/// EPYC.
+template <class Op, class T, class... In>
+void map_from_dram(Op op, Range slice, T* out, const In*... in) {
+  constexpr std::size_t page_bytes = 4096;
+  const auto body = [&](Range steps) {
+    const std::size_t half = steps.size() / 2;
+    for (std::size_t i = steps.begin; i < steps.begin + half; i += 2 * per_line<T>) {
+#pragma GCC unroll 4
+      for (const std::size_t at : {i, i + per_line<T>, i + half, i + half + per_line<T>}) {
+        (prefetch_to_l2(in + at + (page_bytes / sizeof(In))), ...);
+        map_vectors<Stores::non_temporal, line_vectors>(op, out + at, (in + at)...);
+      }
+    }
+  };
+  map_in_steps<4 * per_line<T>>(body, op, slice, out, in...);
+  finish_stores<Stores::non_temporal>();
+}
+
+template <Stores Kind, class Op, class T, class... In>
+void map_interleaved(Op op, Range slice, T* out, const In*... in) {
+  constexpr std::size_t step = interleaved_vectors * lanes<T>;
+  const auto body = [&](Range steps) {
+    for (std::size_t i = steps.begin; i < steps.end; i += step) {
       const Several<T> results = op.template on_several<T>(load_several(in + i)...);
       for (std::size_t k = 0; k < interleaved_vectors; ++k) store<Kind>(out + i + (k * lanes<T>), results[k]);
     }
-  } else if constexpr (Skips) {
-    // A branch for each line would be mispredicted, so up to 64 lines are first tested into a mask.
-    while (const std::size_t lines = std::min<std::size_t>(64, (slice.end - i) / per_line<T>)) {
+  };
+  map_in_steps<step>(body, op, slice, out, in...);
+  finish_stores<Kind>();
+}
+
+/// A line that does not change is neither read nor dirtied. A branch for each line would be mispredicted, so
+/// up to 64 lines are first tested into a mask.
+template <class Op, class T, class... In>
+void map_changed_lines(Op op, Range slice, T* out, const In*... in) {
+  const auto body = [&](Range steps) {
+    for (std::size_t i = steps.begin; i < steps.end; i += 64 * per_line<T>) {
+      const std::size_t lines = std::min<std::size_t>(64, (steps.end - i) / per_line<T>);
       std::uint64_t changed = 0;
 #pragma GCC unroll 4
       for (std::size_t k = 0; k < lines; ++k)
         changed |= std::uint64_t{changes_line(op, first_of(in...) + i + (k * per_line<T>))} << k;
       for (; changed != 0; changed &= changed - 1) {
         const std::size_t at = i + (std::countr_zero(changed) * per_line<T>);
-        map_vectors<Kind, per_line<T> / lanes<T>>(op, out + at, (in + at)...);
+        map_vectors<Stores::cached, line_vectors>(op, out + at, (in + at)...);
       }
-      i += lines * per_line<T>;
     }
-  } else {
-    for (; i + (unrolled * lanes<T>) <= slice.end; i += unrolled * lanes<T>)
-      map_vectors<Kind, unrolled>(op, out + i, (in + i)...);
-  }
-
-  if (i < slice.end) [[unlikely]] {
-    for (; i + lanes<T> <= slice.end; i += lanes<T>) map_vectors<Kind, 1>(op, out + i, (in + i)...);
-    map_scalars(slice.end);
-  }
-  finish_stores<Kind>();
+  };
+  map_in_steps<per_line<T>>(body, op, slice, out, in...);
 }
 
 /// Testing each line costs a quarter of the time in L1, and from DRAM the lines that are left defeat the
@@ -73,7 +124,7 @@ void map_slice(Op op, Range slice, T* out, const In*... in) {
 template <class Op, class T>
 bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dram) {
   const std::size_t lines = n / per_line<T>;
-  if (lines < 256) return false;  // even the first sample would show in the time
+  if (lines < 512) return false;  // even the first sample would show in the time
   const std::size_t samples = std::bit_floor(std::min<std::size_t>(lines / 16, 64));
   const std::size_t apart = (lines >> std::countr_zero(samples)) * per_line<T>;
   const std::size_t most_changed = (samples - 1) / (from_dram ? (XSIMD_WITH_AVX512F != 0 ? 2 : 8) : 4);
@@ -83,20 +134,41 @@ bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dr
   return true;
 }
 
+template <class T, class... In>
+std::size_t item_bytes(const T* out, const In*... in) {
+  return ((((out == in) || ...) ? 0 : sizeof(T)) + ... + sizeof(In));
+}
+
+template <class Op, class T, class... In>
+[[gnu::noinline]] void map_long(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
+  // In place the lines are read anyway, so a non-temporal store would save nothing.
+  const bool in_place = ((out == in) || ...);
+  const std::size_t bytes = item_bytes(out, in...);
+  const bool from_dram = outgrows_cache(context, n * bytes);
+  for_slices(context, n, [=](Range slice) {
+    if constexpr (Interleaved<Op>) {
+      from_dram && !in_place ? map_interleaved<Stores::non_temporal>(op, slice, out, in...)
+                             : map_interleaved<Stores::cached>(op, slice, out, in...);
+    } else {
+      if (is_short(slice.size() * bytes, out + slice.begin))
+        return map_short(op, slice.size(), out + slice.begin, (in + slice.begin)...);
+      if constexpr (Guarded<Op, T>) {
+        if (is_worth_skipping(op, first_of(in...) + slice.begin, slice.size(), from_dram))
+          return map_changed_lines(op, slice, out, in...);
+      }
+      from_dram && !in_place ? map_from_dram(op, slice, out, in...) : map_by_lines(op, slice, out, in...);
+    }
+  });
+}
+
 /// `out` may be one of the inputs.
 template <class Op, class T, class... In>
 void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
-  // In place the lines are read anyway, so a non-temporal store would save nothing.
-  const bool in_place = ((out == in) || ...);
-  const bool from_dram = outgrows_cache(context, n * ((in_place ? 0 : sizeof(T)) + ... + sizeof(In)));
-  for_slices(context, n, [=](Range slice) {
-    if constexpr (Guarded<Op, T>) {
-      if (is_worth_skipping(op, first_of(in...) + slice.begin, slice.size(), from_dram))
-        return map_slice<Stores::cached, true>(op, slice, out, in...);
-    }
-    from_dram && !in_place ? map_slice<Stores::non_temporal, false>(op, slice, out, in...)
-                           : map_slice<Stores::cached, false>(op, slice, out, in...);
-  });
+  if constexpr (!Interleaved<Op>) {
+    if (context.threads == 1 && is_short(n * item_bytes(out, in...), out))
+      return map_short(op, n, out, in...);
+  }
+  map_long(context, n, op, out, in...);
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

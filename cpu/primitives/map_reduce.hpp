@@ -17,11 +17,11 @@ inline constexpr std::size_t row_vectors = 8;
 
 /// The rows that are added up before their sum moves to the carry. An f32 element then passes through at most
 /// 3 + 10 rounded additions and one last rounding, which bounds the error by 9e-7 for any data and any
-/// length. For f64 the bound is 6e-15. What is not rounded needs no blocks.
+/// length. For f64 the bound is 8e-15. What is not rounded needs no blocks.
 template <class T, class Combine>
 inline constexpr std::size_t block_rows = !is_rounded<T, Combine>    ? std::size_t{1} << 40U
                                           : std::is_same_v<T, float> ? 11
-                                                                     : 39;
+                                                                     : 64;
 
 /// The two halves of `block` as doubles, added.
 template <class Arch>
@@ -41,13 +41,13 @@ class LaneCarry {
   using Wide = Total<T, Combine>;
 
  public:
+  explicit LaneCarry(Batch<T> first) : sum_(widened(first)) {}
+
   void add(Batch<T> block) {
-    if constexpr (!is_rounded<T, Combine>) {
-      sum_ = Combine{}(sum_, xsimd::bitwise_cast<Wide>(block));
-    } else if constexpr (std::is_same_v<T, float>) {
-      sum_ += fold_to_doubles(block);
-    } else {
+    if constexpr (is_rounded<T, Combine> && std::is_same_v<T, double>) {
       add_compensated(sum_, lost_, block);
+    } else {
+      sum_ = Combine{}(sum_, widened(block));
     }
   }
 
@@ -62,7 +62,15 @@ class LaneCarry {
   }
 
  private:
-  Batch<Wide> sum_{Wide{Combine::template identity<T>}};
+  static Batch<Wide> widened(Batch<T> block) {
+    if constexpr (sizeof(Wide) > sizeof(T)) {
+      return fold_to_doubles(block);
+    } else {
+      return xsimd::bitwise_cast<Wide>(block);
+    }
+  }
+
+  Batch<Wide> sum_;
   Batch<Wide> lost_{Wide{0}};
 };
 
@@ -77,20 +85,31 @@ template <class Combine, std::size_t Count, std::size_t First = 0, class Term>
   }
 }
 
+/// Where the terms come from.
+enum class Level : std::uint8_t { l1, cache, dram };
+
+/// One stream does not keep a core's prefetchers busy: from DRAM, four were about 1.2 times as fast on an
+/// EPYC and on one Xeon of two.
+template <Level From>
+inline constexpr std::size_t streams = From == Level::dram ? 4 : 1;
+
 /// The sum of the rows in `block`. `term(k)` is the vector that starts at element k. A row's vectors are
-/// shared out among `Streams` parts of the array, which lie `apart`. Each load must keep one short stride for
-/// the prefetcher: unrolled further, the loop lost a third of L2's bandwidth on Zen 5.
-template <class T, class Combine, std::size_t Streams, class Term>
+/// shared out among the streams, which lie `apart`.
+///
+/// In L1 the adders are the bound: each vector of a row has an accumulator, and the first row is only loaded.
+/// Beyond L1 each load must keep its order and one short stride, or Zen 5 loses a quarter of L2's bandwidth.
+/// GCC keeps both if floats are added in pairs, and if the loop is neither peeled nor unrolled.
+template <class T, class Combine, Level From, class Term>
 [[gnu::always_inline]] inline Batch<T> reduce_block(Term term, Range block, std::size_t apart) {
-  constexpr std::size_t each = row_vectors / Streams;
-  // Rounded terms are added in pairs, which keeps their error low. The others get an accumulator each, since
-  // the compiler would reorder their pairs, and the loads with them.
-  constexpr std::size_t accumulators = is_rounded<T, Combine> ? 1 : row_vectors;
+  constexpr std::size_t each = row_vectors / streams<From>;
+  constexpr bool peels = From == Level::l1;
+  constexpr std::size_t accumulators = is_rounded<T, Combine> && !peels ? 1 : row_vectors;
   std::array<Batch<T>, accumulators> sums;
 #pragma GCC unroll 8
-  for (Batch<T>& sum : sums) sum = Combine::template identity<T>;
+  for (std::size_t a = 0; a < accumulators; ++a)
+    sums[a] = peels ? term(block.begin + (a * lanes<T>)) : Batch<T>(Combine::template identity<T>);
 #pragma GCC unroll 1
-  for (std::size_t i = block.begin; i < block.end; i += each * lanes<T>) {
+  for (std::size_t i = block.begin + (peels ? each * lanes<T> : 0); i < block.end; i += each * lanes<T>) {
     const auto vector = [&](std::size_t k) { return term(i + (k / each * apart) + (k % each * lanes<T>)); };
 #pragma GCC unroll 8
     for (std::size_t a = 0; a < accumulators; ++a)
@@ -100,53 +119,83 @@ template <class T, class Combine, std::size_t Streams, class Term>
   return reduce_in_pairs<Combine, accumulators>([&](std::size_t a) { return sums[a]; });
 }
 
-template <class T, class Combine, std::size_t Streams, class Op, class... In>
-Total<T, Combine> reduce_in_streams(Op op, Range slice, const In*... in) {
-  using Wide = Total<T, Combine>;
-  constexpr std::size_t row = row_vectors / Streams * lanes<T>;  // of one stream
-  const auto term = [=](std::size_t k) { return op(load(in + k)...); };
-  Wide edges = Combine::template identity<T>;  // the peeled head, and the tail
-  LaneCarry<T, Combine> carry;
-
-  std::size_t i = slice.begin;
-  const auto reduce_scalars = [&](std::size_t end) {
-    for (; i < end; ++i) edges = Combine{}(edges, static_cast<Wide>(op(in[i]...)));
+/// The sum of `steps`, which is a whole number of rows and not empty.
+template <class T, class Combine, Level From, class Op, class... In>
+[[gnu::always_inline]] inline Total<T, Combine> reduce_rows(Op op, Range steps, const In*... in) {
+  constexpr std::size_t block = block_rows<T, Combine> * row_vectors * lanes<T> / streams<From>;
+  const std::size_t apart = steps.size() / streams<From>;
+  const std::size_t end = steps.begin + apart;
+  const auto block_at = [&](std::size_t i) __attribute__((always_inline)) {
+    return reduce_block<T, Combine, From>([=](std::size_t k) { return op(load(in + k)...); },
+                                          {i, std::min(end, i + block)}, apart);
   };
-  if (const std::size_t head = until_line(first_of(in...) + i); head > 0) [[unlikely]]
-    reduce_scalars(std::min(slice.end, i + head));
-
-  if constexpr (Interleaved<Op>) {
-    for (; i + (interleaved_vectors * lanes<T>) <= slice.end; i += interleaved_vectors * lanes<T>) {
-      for (const Batch<T>& terms : op.template on_several<T>(load_several(in + i)...)) carry.add(terms);
-    }
-  } else {
-    const std::size_t apart = (slice.end - i) / (Streams * row) * row;
-    constexpr std::size_t block = block_rows<T, Combine> * row;
-    for (std::size_t at = i; at < i + apart; at += block)
-      carry.add(reduce_block<T, Combine, Streams>(term, {at, std::min(i + apart, at + block)}, apart));
-    i += Streams * apart;
-  }
-
-  if (i < slice.end) [[unlikely]] {
-    for (; i + lanes<T> <= slice.end; i += lanes<T>) carry.add(term(i));
-    reduce_scalars(slice.end);
-  }
-  return Combine{}(carry.total(), edges);
+  LaneCarry<T, Combine> carry(block_at(steps.begin));
+  for (std::size_t i = steps.begin + block; i < end; i += block) carry.add(block_at(i));
+  return carry.total();
 }
 
-/// One stream does not keep a core's prefetchers busy: from DRAM, four were about 1.2 times as fast on an
-/// EPYC and on one Xeon of two.
+/// For the few elements at a slice's ends.
 template <class T, class Combine, class Op, class... In>
-Total<T, Combine> reduce_slice(Op op, Range slice, bool from_dram, const In*... in) {
-  return from_dram ? reduce_in_streams<T, Combine, Interleaved<Op> ? 1 : 4>(op, slice, in...)
-                   : reduce_in_streams<T, Combine, 1>(op, slice, in...);
+[[gnu::noinline]] Total<T, Combine> reduce_edge(Op op, Range edge, const In*... in) {
+  LaneCarry<T, Combine> vectors(Combine::template identity<T>);
+  std::size_t i = edge.begin;
+  for (; i + lanes<T> <= edge.end; i += lanes<T>) vectors.add(op(load(in + i)...));
+  Total<T, Combine> sum = vectors.total();
+  for (; i < edge.end; ++i) sum = Combine{}(sum, static_cast<Total<T, Combine>>(op(in[i]...)));
+  return sum;
+}
+
+template <class T, class Combine, class Op, class... In>
+[[gnu::noinline]] Total<T, Combine> reduce_slice(Op op, Range slice, bool from_dram, const In*... in) {
+  constexpr std::size_t step = (Interleaved<Op> ? interleaved_vectors : row_vectors) * lanes<T>;
+  const Range steps = whole_steps<step>(slice, first_of(in...));
+  Total<T, Combine> sum = Combine::template identity<T>;
+  if constexpr (Interleaved<Op>) {
+    LaneCarry<T, Combine> carry(Combine::template identity<T>);
+    for (std::size_t i = steps.begin; i < steps.end; i += step) {
+      for (const Batch<T>& terms : op.template on_several<T>(load_several(in + i)...)) carry.add(terms);
+    }
+    sum = carry.total();
+  } else if (steps.size() > 0) {
+    sum = from_dram ? reduce_rows<T, Combine, Level::dram>(op, steps, in...)
+                    : reduce_rows<T, Combine, Level::cache>(op, steps, in...);
+  }
+  for (const Range edge : {Range{slice.begin, steps.begin}, Range{steps.end, slice.end}}) {
+    if (edge.size() > 0) sum = Combine{}(sum, reduce_edge<T, Combine>(op, edge, in...));
+  }
+  return sum;
+}
+
+template <class Combine, class Op, class T, class... In>
+[[gnu::noinline]] void store_with_edge(Total<T, Combine> sum, Op op, Range edge, T* result, const In*... in) {
+  *result = static_cast<T>(Combine{}(sum, reduce_edge<T, Combine>(op, edge, in...)));
+}
+
+/// For what `is_short`.
+template <class Combine, class Op, class T, class... In>
+[[gnu::noinline]] void reduce_short(Op op, std::size_t n, T* result, const In*... in) {
+  const std::size_t whole = n / (row_vectors * lanes<T>)*(row_vectors * lanes<T>);
+  Total<T, Combine> sum = Combine::template identity<T>;
+  if (whole > 0) [[likely]]
+    sum = reduce_rows<T, Combine, Level::l1>(op, {0, whole}, in...);
+  if (whole < n) return store_with_edge<Combine>(sum, op, {whole, n}, result, in...);
+  *result = static_cast<T>(sum);
+}
+
+template <class Combine, class Op, class T, class... In>
+[[gnu::noinline]] void reduce_long(const Context& context, std::size_t n, Op op, T* result, const In*... in) {
+  const bool from_dram = outgrows_cache(context, n * (sizeof(In) + ...));
+  const auto reduce = [=](Range slice) { return reduce_slice<T, Combine>(op, slice, from_dram, in...); };
+  reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
 }
 
 template <class Combine, class Op, class T, class... In>
 void map_reduce(const Context& context, std::size_t n, Op op, T* result, const In*... in) {
-  const bool from_dram = outgrows_cache(context, n * (sizeof(In) + ...));
-  const auto reduce = [=](Range slice) { return reduce_slice<T, Combine>(op, slice, from_dram, in...); };
-  reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
+  if constexpr (!Interleaved<Op>) {
+    if (context.threads == 1 && is_short(n * (sizeof(In) + ...), first_of(in...)))
+      return reduce_short<Combine>(op, n, result, in...);
+  }
+  reduce_long<Combine>(context, n, op, result, in...);
 }
 
 /// What GCC's -fvariable-expansion-in-unroller makes of a plain sum. For floats that flag needs

@@ -2,6 +2,7 @@
 // each, with LANEWARP_ISA as its namespace, so that no two builds of a function share a symbol.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <xsimd/xsimd.hpp>
 
+#include "common/ops.hpp"
 #include "cpu/kernel.hpp"
 
 // The build gives the name without quotes, which a shell or pkg-config would lose.
@@ -43,6 +45,10 @@ inline constexpr std::size_t lanes = Batch<T>::size;
 
 template <class T>
 inline constexpr std::size_t per_line = line_bytes / sizeof(T);
+
+inline constexpr std::size_t line_vectors = line_bytes / sizeof(Batch<float>);
+
+inline void prefetch_to_l2(const void* line) { __builtin_prefetch(line, 0, 2); }
 
 template <class T>
 Batch<T> load(const T* from) {
@@ -111,6 +117,20 @@ Several<T> load_several(const T* from) {
 template <class T>
 std::size_t until_line(const T* at) {
   return (-reinterpret_cast<std::uintptr_t>(at) % line_bytes) / sizeof(T);
+}
+
+/// The part of a slice that starts at a cache line of `array` and is a multiple of `Step` long.
+template <std::size_t Step, class T>
+Range whole_steps(Range slice, const T* array) {
+  const std::size_t begin = std::min(slice.end, slice.begin + until_line(array + slice.begin));
+  return {begin, begin + ((slice.end - begin) / Step * Step)};
+}
+
+/// Whether the data lie well within L1, and need no peeling. Such a call takes tens of nanoseconds, of which
+/// a stack frame would be a tenth, so it has a leaf function of its own.
+template <class T>
+bool is_short(std::size_t bytes, const T* array) {
+  return bytes <= (std::size_t{32} << 10U) && until_line(array) == 0;
 }
 
 /// An ordinary store first reads its line into the cache (a read for ownership). That is wasted on an output

@@ -26,28 +26,41 @@ void simple_gather(const Gather<T>& a, const Context& context) {
 }
 
 /// The same loop with aligned stores, which may be non-temporal. A gather instruction merges into its
-/// register, and so waits for that one's last value: four at a time get a register each.
-template <Loads How, Stores Kind, class T>
+/// register, and so waits for that one's last value: two at a time get a register each. The table's lines are
+/// prefetched so many elements `Ahead`, if any.
+template <Loads How, Stores Kind, std::size_t Ahead, class T>
 void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
-  constexpr std::size_t vectors = 4;
+  constexpr std::size_t step = 2 * lanes<T>;
   std::size_t i = slice.begin;
   for (const std::size_t aligned = std::min(slice.end, i + until_line(out + i)); i < aligned; ++i)
     out[i] = table[indices[i]];
-  for (; i + (vectors * lanes<T>) <= slice.end; i += vectors * lanes<T>) {
-    std::array<Batch<T>, vectors> values;
-    for (std::size_t k = 0; k < vectors; ++k)
-      values[k] = gather_with<How>(table, indices + i + (k * lanes<T>));
-    for (std::size_t k = 0; k < vectors; ++k) store<Kind>(out + i + (k * lanes<T>), values[k]);
+  for (; i + step + Ahead <= slice.end; i += step) {
+    for (std::size_t k = 0; Ahead > 0 && k < step; ++k) __builtin_prefetch(table + indices[i + Ahead + k]);
+    const Batch<T> first = gather_with<How>(table, indices + i);
+    const Batch<T> second = gather_with<How>(table, indices + i + lanes<T>);
+    store<Kind>(out + i, first);
+    store<Kind>(out + i + lanes<T>, second);
   }
   for (; i < slice.end; ++i) out[i] = table[indices[i]];
   finish_stores<Kind>();
 }
 
+template <Stores Kind, std::size_t Ahead, class T>
+void gather_by(Loads loads, const Gather<T>& a, Range slice) {
+  loads == Loads::plain
+      ? gather_lines<Loads::plain, Kind, Ahead>(a.table, a.indices, a.out, slice)
+      : gather_lines<Loads::gather_instructions, Kind, Ahead>(a.table, a.indices, a.out, slice);
+}
+
+/// From DRAM, the loads with fewer micro-operations keep more misses in flight, and those are the faster in
+/// L1.
 template <Stores Kind, class T>
 void gather_slice(const Gather<T>& a, const Context& context, Range slice) {
-  faster_loads(a, context, slice) == Loads::plain
-      ? gather_lines<Loads::plain, Kind>(a.table, a.indices, a.out, slice)
-      : gather_lines<Loads::gather_instructions, Kind>(a.table, a.indices, a.out, slice);
+  const std::size_t table_bytes = a.table_size * sizeof(T);
+  const bool misses = table_bytes > l1_bytes && misses_l1<T>(a.indices, slice);
+  if (misses && table_bytes > context.last_cache_bytes / 2)
+    return gather_by<Kind, 32>(faster_from_l1<T>(), a, slice);
+  gather_by<Kind, 0>(misses ? faster_from_l2<T>() : faster_from_l1<T>(), a, slice);
 }
 
 /// Indices that are scattered over a table far larger than the cache are first sorted by slice of the table.

@@ -83,13 +83,4 @@ bool misses_l1(const Index* indices, Range slice) {
   return far >= samples / 2;
 }
 
-/// From DRAM, the way with fewer micro-operations keeps more misses in flight, and that is the faster one in
-/// L1.
-template <class T>
-Loads faster_loads(const Gather<T>& a, const Context& context, Range slice) {
-  const std::size_t table_bytes = a.table_size * sizeof(T);
-  const bool fits_l2_or_l3 = table_bytes > l1_bytes && table_bytes <= context.last_cache_bytes / 2;
-  return fits_l2_or_l3 && misses_l1<T>(a.indices, slice) ? faster_from_l2<T>() : faster_from_l1<T>();
-}
-
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -161,7 +161,7 @@ class SlicedGather {
 
     // Stores commit in order, each after its miss, so their lines are prefetched; so is the next tile.
     for (std::size_t i = 0; i < tile; i += per_line<Index>) {
-      prefetch(indices + tile + i);
+      prefetch_to_l2(indices + tile + i);
       const Rank* ahead = &mine.ranks[(i + (2 * per_line<Index>)) % tile];
       for (std::size_t k = 0; k < per_line<Index>; ++k) {
         __builtin_prefetch(&mine.sorted[ahead[k]], 1);
@@ -173,16 +173,13 @@ class SlicedGather {
     finish_stores<Stores::non_temporal>();
   }
 
-  /// Into L2.
-  static void prefetch(const void* line) { __builtin_prefetch(line, 0, 2); }
-
   void look_up(T* slots, const Start* starts) const {
     const T* table = a_.table;
     const Start* ends = starts + tiles_;
     for (std::size_t t = 0; t < tiles_; ++t) {
       if (const std::size_t ahead = t + runs_ahead; ahead < tiles_) {
         for (Start i = starts[ahead] / per_line<T> * per_line<T>; i < ends[ahead]; i += per_line<T>)
-          prefetch(slots + (ahead * tile) + i);
+          prefetch_to_l2(slots + (ahead * tile) + i);
       }
       T* run = slots + (t * tile) + starts[t];
       const std::size_t count = ends[t] - starts[t];
@@ -196,8 +193,8 @@ class SlicedGather {
   void unsort(T* out, const Rank* ranks, Workspace& mine) const {
     std::memcpy(mine.sorted.data(), out, sizeof(mine.sorted));
     for (std::size_t line = 0; line < tile; line += per_line<T>) {
-      prefetch(out + tile + line);
-      prefetch(ranks + tile + line);
+      prefetch_to_l2(out + tile + line);
+      prefetch_to_l2(ranks + tile + line);
       gather_each(
           from_l2_, mine.sorted.data(), line, line + per_line<T>, [=](std::size_t i) { return ranks[i]; },
           [=](std::size_t i, T value) { out[i] = value; });
@@ -207,7 +204,7 @@ class SlicedGather {
   Gather<T> a_;
   Loads from_l1_ = faster_from_l1<T>();
   Loads from_l2_ = faster_from_l2<T>();
-  Loads from_dram_ = from_l1_;  ///< see `faster_loads`
+  Loads from_dram_ = from_l1_;  ///< see `gather_slice`
   int shift_;
   std::size_t slices_;
   std::size_t tiles_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace lanewarp::gpu {
 namespace {
@@ -39,11 +40,18 @@ Progress progress_at(const Problem& problem, const ArraySpec& array, std::size_t
   return {std::min(length, share + (scaled % problem.n != 0 ? 1 : 0) + halo), share - std::min(share, halo)};
 }
 
+/// Where less comes down than goes up, a step's download hides behind the upload of a smaller one. So steps
+/// shrink geometrically: they are few, and the last, whose download overlaps nothing, is short.
+std::size_t shrinking_step(std::size_t left, std::size_t sent, std::size_t fetched, std::size_t even_step) {
+  const double share = (1 - (static_cast<double>(fetched) / static_cast<double>(sent))) / 2;
+  return std::max({static_cast<std::size_t>(share * static_cast<double>(left)), std::min(even_step, left / 2),
+                   static_cast<std::size_t>(2 * step_cost_bytes)});
+}
+
 /// Fills steps in order. A piece joins the latest step if there is room, so that a small call is one step.
 class StepList {
  public:
-  StepList(std::size_t step_bytes, bool splits_pieces)
-      : step_bytes_(step_bytes), splits_pieces_(splits_pieces) {}
+  explicit StepList(std::size_t step_bytes) : step_bytes_(step_bytes) {}
 
   Step& with_room(std::size_t bytes) {
     if (filled_ > 0 && filled_ + bytes > step_bytes_) start_step();
@@ -57,7 +65,7 @@ class StepList {
 
   void add(Direction direction, Piece rest) {
     while (rest.bytes > 0) {
-      const std::size_t bytes = splits_pieces_ ? std::min(rest.bytes, step_bytes_) : rest.bytes;
+      const std::size_t bytes = std::min(rest.bytes, step_bytes_);
       const std::size_t room = bytes <= sizeof(double) ? 0 : bytes;  // a scalar is not worth a step
       (with_room(room).*direction).push_back({rest.array, rest.offset, bytes});
       filled_ += room;
@@ -69,7 +77,6 @@ class StepList {
 
  private:
   std::size_t step_bytes_;
-  bool splits_pieces_;
   std::size_t filled_ = 0;
 };
 
@@ -86,7 +93,7 @@ std::size_t download_bytes(const Problem& problem) {
 bool stages_in_parallel(const Problem& problem) { return problem.array_bytes() >= parallel_bytes; }
 
 std::vector<Step> plan_copy(Direction direction, Piece whole) {
-  StepList list(slot_bytes - piece_alignment, true);
+  StepList list(slot_bytes - piece_alignment);
   list.add(direction, whole);
   return list.steps;
 }
@@ -99,17 +106,22 @@ std::vector<Step> plan_steps(const Problem& problem, bool staged) {
   if (staged) step_bytes = std::min(step_bytes, slot_bytes - (4 * arrays.size() * piece_alignment));
 
   const auto is_streamed = [](const ArraySpec& array) { return array.extent == Extent::streamed; };
-  const std::size_t item_bytes = ceil_div(
-      bytes_where(problem, [&](const ArraySpec& array) { return is_streamed(array) && array.is_read(); }) +
-          bytes_where(problem,
-                      [&](const ArraySpec& array) { return is_streamed(array) && array.is_written(); }),
-      std::max<std::size_t>(1, problem.n));
-  const std::size_t per_step =
-      item_bytes == 0 ? problem.n
-                      : std::max<std::size_t>(1, step_bytes / item_bytes / range_granule) * range_granule;
+  const std::size_t sent =
+      bytes_where(problem, [&](const ArraySpec& array) { return is_streamed(array) && array.is_read(); });
+  const std::size_t fetched =
+      bytes_where(problem, [&](const ArraySpec& array) { return is_streamed(array) && array.is_written(); });
+  const std::size_t item_bytes = ceil_div(sent + fetched, std::max<std::size_t>(1, problem.n));
+  const auto next_range = [&](std::size_t begin) -> Range {
+    if (item_bytes == 0) return {begin, problem.n};
+    const std::size_t left = (problem.n - begin) * item_bytes;
+    const std::size_t bytes =
+        staged || fetched >= sent ? step_bytes : shrinking_step(left, sent, fetched, step_bytes);
+    return {begin, std::min(problem.n, begin + (std::max<std::size_t>(1, bytes / item_bytes / range_granule) *
+                                                range_granule))};
+  };
 
   // Each array goes up and comes down from its start to its end, as far as the ranges so far allow.
-  StepList list(step_bytes, staged);
+  StepList list(staged ? step_bytes : std::numeric_limits<std::size_t>::max());
   std::vector<Progress> moved(arrays.size());
   const auto advance = [&](Direction direction, bool streamed, std::size_t end) {
     const bool up = direction == &Step::uploads;
@@ -128,7 +140,7 @@ std::vector<Step> plan_steps(const Problem& problem, bool staged) {
   advance(&Step::uploads, false, 0);
   Range range;
   do {
-    range = {range.end, std::min(problem.n, range.end + per_step)};
+    range = next_range(range.end);
     if (range.begin > 0) list.start_step();
     list.with_room(range.size() * item_bytes);
     advance(&Step::uploads, true, range.end);

@@ -22,7 +22,7 @@ constexpr std::size_t most_pcie_bytes = std::size_t{256} << 20U;
 constexpr std::size_t least_gpu_bytes = std::size_t{256} << 10U;
 
 /// The powers of two round the working set, which the data may shrink to the first array alone. A cold cache
-/// has no steps to find, so there every other power will do.
+/// has no steps to find, so there every other power will do, as it does for calls back to back.
 void add_working_sets(const Case& one, std::set<std::size_t>& sets, bool also_above = true) {
   const Problem& problem = one.problem;
   std::size_t whole = 0;
@@ -35,7 +35,8 @@ void add_working_sets(const Case& one, std::set<std::size_t>& sets, bool also_ab
   };
   const std::size_t top = bounded(also_above ? std::bit_ceil(whole) : std::bit_floor(whole));
   for (std::size_t bytes = bounded(std::bit_floor(least)); bytes <= top; bytes *= 2) {
-    const bool skipped = one.cache == Cache::cold && std::countr_zero(bytes) % 2 == 1 && bytes < most_bytes;
+    const bool skipped = (one.cache == Cache::cold || waits_once(one.scope)) &&
+                         std::countr_zero(bytes) % 2 == 1 && bytes < most_bytes;
     sets.insert(skipped ? bytes / 2 : bytes);
   }
 }
@@ -71,9 +72,9 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
     std::set<std::size_t> read;
     std::set<std::size_t> write;
     std::set<std::size_t> update;
-    std::set<Scope> launches{Scope::kernel, Scope::call};
+    std::set<Scope> launches;
   };
-  std::map<std::tuple<Side, int, Team, Cache>, Needs> needs;
+  std::map<std::tuple<Side, int, Team, Cache, Scope>, Needs> needs;
   std::size_t pcie_bytes = 0;
   for (const Case& one : cases) {
     if (!one.claim.empty()) continue;
@@ -82,8 +83,10 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
           std::max(pcie_bytes, std::min(most_pcie_bytes, std::bit_floor(one.problem.array_bytes() / 2)));
       continue;
     }
-    Needs& wanted = needs[{one.side, one.threads, one.team, one.cache}];
-    wanted.launches.insert(one.scope);
+    // Kernels that run back to back overlap their start and end, which one alone cannot.
+    const Scope probed = waits_once(one.scope) ? Scope::graph : Scope::kernel;
+    Needs& wanted = needs[{one.side, one.threads, one.team, one.cache, probed}];
+    wanted.launches.insert({probed, one.scope, Scope::call});
     add_working_sets(one, wanted.read);
     const auto writes = [](const ArraySpec& array) {
       return array.is_written() && array.extent != Extent::scalar;
@@ -97,14 +100,14 @@ std::vector<Sweep> limit_sweeps(const std::vector<Case>& cases) {
 
   std::vector<Sweep> sweeps = arithmetic_sweeps(cases);
   for (const auto& [setting, wanted] : needs) {
-    const auto [side, threads, team, cache] = setting;
+    const auto [side, threads, team, cache, scope] = setting;
     const auto add = [&](const char* name, const std::set<std::size_t>& sets, std::size_t arrays) {
       Sweep& sweep = sweeps.emplace_back(probe(name, side, {}));
       for (const std::size_t bytes : sets) sweep.sizes.push_back(bytes / arrays / sizeof(Word));
       sweep.threads = {threads};
       sweep.teams = {team};
       sweep.caches = {cache};
-      sweep.scopes = {Scope::kernel};
+      sweep.scopes = {scope};
     };
     add("probe/read", wanted.read, 1);
     add("probe/copy", wanted.write, 2);

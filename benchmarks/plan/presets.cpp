@@ -112,7 +112,7 @@ Preset full(const Host& host) {
               {.side = gpu, .variants = gpu_pair, .sizes = even, .caches = {cold}, .scopes = {kernel}},
               {.side = gpu,
                .variants = {"naive", "shared"},
-               .sizes = ladder(20, largest, 4),
+               .sizes = ladder(24, largest, 4),
                .caches = {cold},
                .scopes = {kernel}},
               {.side = cpu, .variants = {widest}, .sizes = ladder(16, 24, 4), .caches = {cold}},

@@ -132,6 +132,18 @@ def test_each_way_has_its_own_limit():
     assert shares == pytest.approx([0.9, 0.25, 0.3, 0.7, 0.51])
 
 
+def test_back_to_back_calls_take_their_bandwidth_from_probes_in_a_graph():
+    n = 2**20
+    times = {gpu("reduce", n, scope=scope): 10e-6 for scope in ("call", "queued", "graph")}
+    for scope, latency in (("kernel", 3), ("call", 7), ("queued", 0.5), ("graph", 1)):
+        times[gpu("probe/latency", 1, "limit", type="i32", scope=scope)] = 1e-6 * latency
+    for scope, time in (("kernel", 5e-6), ("graph", 2e-6)):
+        times[gpu("probe/read", n, "limit", type="i32", scope=scope)] = time
+    run = make_run(times)
+    shares = [limits.share_of_limit(run, case).value for case in run.select(workload="reduce")]
+    assert shares == pytest.approx([0.9, 0.1, 0.2])
+
+
 def test_the_read_probes_own_fixed_cost_is_no_limit_where_a_copy_reads_faster():
     n = 2**16
     times = {gpu("add", n, scope="graph"): 2e-6, gpu("probe/latency", 1, "limit", scope="graph"): 1e-6}

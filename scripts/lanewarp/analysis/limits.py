@@ -53,8 +53,22 @@ def _bound(case: Case, latency: float, otherwise: str) -> str:
     return "latency" if 2 * latency > case.seconds.value else otherwise
 
 
+def _probe_scope(run: Run, case: Case) -> str | None:
+    """Kernels that run back to back are held against probes that do so too, if the run has them."""
+    if case.side == "cpu":
+        return None
+    back_to_back = case.axes.get("scope") in ("queued", "graph")
+    return (
+        "graph"
+        if back_to_back and probes(run, "read", "gpu", None, case.axes["cache"], "graph")
+        else "kernel"
+    )
+
+
 def _memory_floor(run: Run, case: Case) -> Floor | None:
-    def alike(kind: str, scope: str | None = "kernel" if case.side == "gpu" else None) -> list[Case]:
+    probe_scope = _probe_scope(run, case)
+
+    def alike(kind: str, scope: str | None = probe_scope) -> list[Case]:
         return probes(run, kind, case.side, case.axes.get("threads"), case.axes["cache"], scope, case.team)
 
     read, written = case.counters["read_bytes"], case.counters["written_bytes"]

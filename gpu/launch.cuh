@@ -14,16 +14,47 @@ struct Configuration {
   std::size_t shared_bytes = 0;
 };
 
+template <class Kernel>
+void allow_shared_memory(Kernel* kernel, std::size_t bytes) {
+  constexpr std::size_t opt_in_bytes = std::size_t{32} << 10U;  // 48 KiB, less room for static arrays
+  if (bytes <= opt_in_bytes) return;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+        "asking for shared memory");
+}
+
 template <class... Parameters, class... Args>
 void launch(void (*kernel)(Parameters...), Configuration config, Args... args) {
-  constexpr std::size_t opt_in_bytes = std::size_t{32} << 10U;  // 48 KiB, less room for static arrays
-  if (config.shared_bytes > opt_in_bytes) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(config.shared_bytes)),
-          "asking for shared memory");
-  }
+  allow_shared_memory(kernel, config.shared_bytes);
   kernel<<<config.geometry.grid, config.geometry.block, config.shared_bytes, config.stream>>>(args...);
   check(cudaGetLastError(), "launching a kernel");
+}
+
+/// A programmatic dependent launch: from sm_90 on, the blocks may be scheduled while the stream's previous
+/// kernel still runs, which hides the launch's latency. The kernel must begin with `await_previous_kernel`.
+template <auto Kernel, class... Args>
+void launch_dependent(Configuration config, Args... args) {
+  // The code decides, not the card: what was compiled from older PTX would not wait.
+  static const bool waits = [] {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
+    return attributes.ptxVersion >= 90;
+  }();
+  allow_shared_memory(Kernel, config.shared_bytes);
+  cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t settings{
+      config.geometry.grid, config.geometry.block, config.shared_bytes, config.stream, &overlap,
+      waits ? 1U : 0U};
+  static_cast<void>(cudaLaunchKernelEx(&settings, Kernel, args...));
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+/// Returns once the previous kernel has finished and its stores are visible. No kernel triggers the next
+/// one's launch before it ends: on an H100 that gained nothing, and waiting blocks slowed a gather by 40%.
+__device__ inline void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
 }
 
 /// One thread for each element of the range, in blocks of the wanted size.

@@ -11,7 +11,7 @@
 namespace lanewarp::gpu {
 namespace {
 
-/// That of `cond_add`, whose smaller blocks leave a long operation more registers than `add`'s.
+/// That of `add` and `cond_add`.
 using Shape = TileShape<256, 1>;
 
 template <class L, class T>

@@ -110,67 +110,100 @@ class RangeCarry {
   Carry<T, Combine> running_;
 };
 
-/// 32 bits of a value, and as their ready flag the number of the launch that wrote them. An 8-byte store is
-/// atomic, so the flag needs no fence, and nothing needs clearing between launches.
-using TaggedWord = unsigned long long;
+/// A value on its way to another block. Each word holds 32 bits of it, and a tag as their ready flag. An
+/// 8-byte store is atomic, so the flag needs no fence.
+template <class T>
+struct alignas(2 * sizeof(T)) Tagged {
+  static constexpr int count = sizeof(T) / 4;
+  unsigned long long words[count];  // NOLINT(*-avoid-c-arrays)
+
+  __device__ void store(T value, unsigned tag) volatile {
+    Vector<unsigned, count> bits;
+    memcpy(&bits, &value, sizeof(value));
+    const auto word = [&](int k) { return (static_cast<unsigned long long>(tag) << 32U) | bits.at[k]; };
+    if constexpr (count == 1) {
+      words[0] = word(0);
+    } else {
+      asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};"
+                   :
+                   : "l"(words), "l"(word(0)), "l"(word(1))
+                   : "memory");
+    }
+  }
+
+  /// Two words go in one request, since the polls for a line queue up in L2.
+  __device__ Tagged load() const volatile {
+    Tagged copy;
+    if constexpr (count == 1) {
+      copy.words[0] = words[0];
+    } else {
+      asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(copy.words[0]), "=l"(copy.words[1])
+                   : "l"(words));
+    }
+    return copy;
+  }
+
+  __device__ bool has(unsigned tag) const {
+    bool all = true;
+    for (const unsigned long long word : words) all &= word >> 32U == tag;
+    return all;
+  }
+
+  __device__ T value() const {
+    Vector<unsigned, count> bits;
+    for (int k = 0; k < count; ++k) bits.at[k] = static_cast<unsigned>(words[k]);
+    T whole;
+    memcpy(&whole, &bits, sizeof(whole));
+    return whole;
+  }
+};
+
+/// Half a minute, which a debugger's slowdown does not reach.
+inline constexpr long long polling_cycles = 1LL << 36U;
 
 /// A deterministic look-back: each tile's sum is published in global memory, and later tiles poll for it.
 ///
 /// Decoupled look-back adds whichever prefixes happen to be ready, so a floating-point scan changes from run
 /// to run. Here a block adds up all earlier tiles' sums itself: of its N threads, thread k takes sums k, k +
 /// N, and so on, and keeps its share from tile to tile. These are the same additions in the same order
-/// whichever block that is, and there is no serial chain from tile to tile.
+/// whichever block that is, and there is no serial chain from tile to tile. A sum's tag is the number of the
+/// launch, so nothing needs clearing between launches.
 template <class T, class Combine>
 class LookBack {
   using Wide = Total<T, Combine>;
 
  public:
-  static constexpr int words = sizeof(Wide) / 4;
-
-  __device__ LookBack(TaggedWord* sums, unsigned launch_number)
+  __device__ LookBack(Tagged<Wide>* sums, unsigned launch_number)
       : sums_(sums), launch_number_(launch_number) {}
 
-  __device__ void publish(unsigned tile, Wide value) const {
-    Vector<unsigned, words> bits;
-    memcpy(&bits, &value, sizeof(value));
-    for (int k = 0; k < words; ++k)
-      sums_[(tile * words) + k] = (TaggedWord{launch_number_} << 32U) | bits.at[k];
-  }
+  __device__ void publish(unsigned tile, Wide value) const { sums_[tile].store(value, launch_number_); }
 
   /// Issues the load that `share_before(end)` needs first, so that other work hides its latency.
   __device__ void issue_load(unsigned end) {
-    if (next_ >= end) return;
-    for (int k = 0; k < words; ++k) loaded_.at[k] = sums_[(next_ * words) + k];
+    if (next_ < end) loaded_ = sums_[next_].load();
   }
 
   /// This thread's share of the sums before tile `end`. It follows `issue_load(end)`, and `end` never goes
   /// down.
   __device__ Wide share_before(unsigned end) {
-    const Timeout timeout(1LL << 36U);  // half a minute, which a debugger's slowdown does not reach
+    const Timeout timeout(polling_cycles);
     for (; next_ < end; issue_load(end)) {
-      if (!add_if_ready() && timeout.has_passed()) __trap();
+      if (loaded_.has(launch_number_)) {
+        share_.add(loaded_.value());
+        next_ += blockDim.x;
+      } else if (timeout.has_passed()) {
+        __trap();
+      }
     }
     return share_.total();
   }
 
  private:
-  __device__ bool add_if_ready() {
-    Vector<unsigned, words> bits;
-    for (int k = 0; k < words; ++k) {
-      if (loaded_.at[k] >> 32U != launch_number_) return false;
-      bits.at[k] = static_cast<unsigned>(loaded_.at[k]);
-    }
-    Wide value;
-    memcpy(&value, &bits, sizeof(value));
-    share_.add(value);
-    next_ += blockDim.x;
-    return true;
-  }
-
-  volatile TaggedWord* sums_;
+  volatile Tagged<Wide>* sums_;
   unsigned launch_number_;
   unsigned next_ = threadIdx.x;
-  Vector<TaggedWord, words> loaded_{};
+  Tagged<Wide> loaded_{};
   Carry<T, Combine> share_;
 };
 
@@ -182,22 +215,17 @@ struct LookBackState {
   alignas(128) unsigned launches;  ///< so far. One thread sets it, once every block with work has published
   RangeCarry<T, Combine> ranges;
 
-  static std::size_t bytes_for(std::size_t sums) {
-    return sizeof(LookBackState) + (sums * LookBack<T, Combine>::words * sizeof(TaggedWord));
-  }
+  using Sum = Tagged<Total<T, Combine>>;
 
-  __device__ TaggedWord* sums() { return reinterpret_cast<TaggedWord*>(this + 1); }
+  static std::size_t bytes_for(std::size_t sums) { return sizeof(LookBackState) + (sums * sizeof(Sum)); }
+
+  __device__ Sum* sums() { return reinterpret_cast<Sum*>(this + 1); }
   __device__ unsigned earlier_launches() const { return __ldcg(&launches); }
 
   /// CUDA does not promise that blocks start in the order of `blockIdx`. But one that holds a ticket is
   /// resident or done, so waiting for earlier tickets cannot deadlock. A launch gives out `count`; the last
   /// resets the counter.
   __device__ unsigned take_ticket(unsigned count) { return atomicInc(&tickets, count - 1); }
-
-  /// Brings a sum's line into L2 before it is published. Otherwise the first read of it goes to DRAM.
-  __device__ void prefetch(unsigned tile) {
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(sums() + (tile * LookBack<T, Combine>::words)));
-  }
 };
 
 }  // namespace lanewarp::gpu

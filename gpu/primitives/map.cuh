@@ -29,6 +29,7 @@ __global__ void __launch_bounds__(Shape::threads)
   const std::size_t mine = tiles.begin(blockIdx.x) + (threadIdx.x * width);
   const auto index = [&](int v) { return mine + (v * Shape::threads * width); };
 
+  await_previous_kernel();
   Vector<First, width> firsts[Shape::vectors];  // NOLINT(*-avoid-c-arrays)
   Vector<T, width> results[Shape::vectors];     // NOLINT(*-avoid-c-arrays)
   bool changed[Shape::vectors] = {};            // NOLINT(*-avoid-c-arrays)
@@ -47,11 +48,23 @@ __global__ void __launch_bounds__(Shape::threads)
     aligned.for_edges([&](std::size_t i) { map_element(op, i, out, first, rest...); });
 }
 
+/// A guarded operation without its guard: all arrays are loaded at once, and every vector is stored.
+template <class Op>
+struct Unguarded {
+  Op op;
+  __device__ auto operator()(auto... in) const { return op(in...); }
+};
+
 template <class Shape, class Op, class T, class... In>
 void map(const Launch& on, Op op, T* out, const In*... in) {
   const std::size_t tiles = typename Shape::template TilesOf<T>{on.range}.count();
-  const Geometry geometry = cover(tiles * Shape::threads, on.device, {.block = Shape::threads});
-  launch(map_tiles<Shape, Op, T, In...>, {geometry, on.stream}, on.range, op, out, in...);
+  const Configuration config{cover(tiles * Shape::threads, on.device, {.block = Shape::threads}), on.stream};
+  if constexpr (Guarded<Op, T>) {
+    if (is_latency_bound(tiles, on.device))
+      return launch_dependent<map_tiles<Shape, Unguarded<Op>, T, In...>>(config, on.range, Unguarded<Op>{op},
+                                                                         out, in...);
+  }
+  launch_dependent<map_tiles<Shape, Op, T, In...>>(config, on.range, op, out, in...);
 }
 
 template <class Op, class T, class... In>

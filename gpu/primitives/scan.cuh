@@ -128,6 +128,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
   const unsigned lane = lane_index();
   // A ticket is a tile's index. With a block for each tile, each takes one; otherwise until none is left.
   const unsigned tickets = count + (gridDim.x < count ? gridDim.x : 0);
+  await_previous_kernel();
   const unsigned launch_number = state->earlier_launches() + 1;
   LookBack<T, Combine> sums(state->sums(), launch_number);
   if (threadIdx.x == 0) {
@@ -198,8 +199,9 @@ void inclusive_scan(const Launch& on, const T* x, T* out) {
     const std::size_t tiles = typename Shape::template TilesOf<T>{on.range}.count();
     const auto grid = static_cast<unsigned>(std::min<std::size_t>(tiles, Shape::blocks * on.device.sm_count));
     const std::size_t shared_bytes = (grid < tiles ? Shape::stages : 1) * Shape::tile_bytes;
-    launch(scan_tiles<Shape, Combine, T>, {{grid, Shape::threads}, on.stream, shared_bytes}, on.range,
-           static_cast<LookBackState<T, Combine>*>(on.scratch), x, out);
+    launch_dependent<scan_tiles<Shape, Combine, T>>(
+        {{grid, Shape::threads}, on.stream, shared_bytes}, on.range,
+        static_cast<LookBackState<T, Combine>*>(on.scratch), x, out);
   };
   if (on.range.size() == 0) return;
   suits_long_scan(on.range.size() * sizeof(T), LongScan::tile_bytes, LongScan::stages, on.device)

@@ -72,6 +72,10 @@ __device__ T reduce_vector(Vector<T, N> vector) {
   return vector.at[0];
 }
 
+__device__ inline void prefetch_to_l2(const volatile void* sector) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(const_cast<const void*>(sector)));
+}
+
 /// Copies a vector from global to shared memory: from sm_80 on with `cp.async`, which bypasses the registers.
 template <class T>
 __device__ void start_copy(T* to, const T* from) {

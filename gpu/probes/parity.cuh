@@ -22,6 +22,7 @@ __global__ void read_words(std::size_t n, const Word* x, ParityScratch* scratch,
   const std::size_t tile = std::size_t{blockDim.x} * Loads * Width;
   const std::size_t whole = n / tile * tile;
   Word parity = 0;
+  await_previous_kernel();
 #pragma unroll 1
   for (std::size_t i = (blockIdx.x * tile) + (threadIdx.x * Width); i < whole; i += gridDim.x * tile) {
     Vector<Word, Width> vectors[Loads];  // NOLINT(*-avoid-c-arrays)
@@ -49,8 +50,8 @@ __global__ void read_words(std::size_t n, const Word* x, ParityScratch* scratch,
 
 template <int Loads, int Width>
 void launch_read(const Probed<>& a, const Launch& on, Geometry geometry) {
-  launch(read_words<Loads, Width>, {geometry, on.stream}, a.n, a.x, static_cast<ParityScratch*>(on.scratch),
-         a.out);
+  launch_dependent<read_words<Loads, Width>>({geometry, on.stream}, a.n, a.x,
+                                             static_cast<ParityScratch*>(on.scratch), a.out);
 }
 
 }  // namespace lanewarp::gpu

@@ -15,23 +15,27 @@ void read(const Probed<>& a, const Launch& on) {
 
 /// Stores `x`, or with no `x` a constant.
 template <int Vectors, bool Copies>
-__global__ void store_words(std::size_t n, const Word* __restrict__ x, Word* __restrict__ out) {
-#pragma unroll
-  for (int p = 0; p < Vectors; ++p) {
-    const std::size_t i = ((((std::size_t{blockIdx.x} * Vectors) + p) * blockDim.x) + threadIdx.x) * width;
-    if (i + width <= n) {
-      store_vector(out + i, Copies ? load_vector<width>(x + i)
-                                   : Vector<Word>{written_word, written_word, written_word, written_word});
-    } else {
-      for (std::size_t k = i; k < n; ++k) out[k] = Copies ? x[k] : written_word;
-    }
+__global__ void store_words(std::size_t n, const Word* x, Word* out) {
+  await_previous_kernel();
+  const auto index = [](int v) {
+    return ((((std::size_t{blockIdx.x} * Vectors) + v) * blockDim.x) + threadIdx.x) * width;
+  };
+  Vector<Word> vectors[Vectors];  // NOLINT(*-avoid-c-arrays)
+  for (int v = 0; v < Vectors; ++v) {
+    vectors[v] = {written_word, written_word, written_word, written_word};
+    if (Copies && index(v) + width <= n) vectors[v] = load_vector<width>(x + index(v));
   }
+  for (int v = 0; v < Vectors; ++v) {
+    if (index(v) + width <= n) store_vector(out + index(v), vectors[v]);
+  }
+  if (const std::size_t i = (n / width * width) + thread_index(); i < n)
+    out[i] = Copies ? x[i] : written_word;
 }
 
 template <int Vectors, bool Copies>
 void store(const Probed<>& a, const Launch& on) {
-  launch(store_words<Vectors, Copies>, {cover(a.n, on.device, {}, Vectors * width), on.stream}, a.n, a.x,
-         a.out);
+  launch_dependent<store_words<Vectors, Copies>>({cover(a.n, on.device, {}, Vectors * width), on.stream}, a.n,
+                                                 a.x, a.out);
 }
 
 /// Independent ones in each thread.
@@ -90,6 +94,7 @@ void offer_probes(Catalog& catalog) {
   limit("probe/read", &read<4, 512, 1>, "one wave");
   limit("probe/read", &read<4, 256, 4>, "four waves");
   limit("probe/read", &read<8, 1024, 1>, "large blocks");
+  limit("probe/read", &read<4, 1024, 64>, "64 waves");
   limit("probe/copy", &store<1, true>, "16 bytes a thread");
   limit("probe/copy", &store<2, true>, "32 bytes a thread");
   limit("probe/copy", &library_copy, "cudaMemcpyAsync");

@@ -60,6 +60,8 @@ Geometry strided_geometry(std::size_t items, const Device& device, Geometry want
   return fill_device(items, device, wanted, 1, strided_waves);
 }
 
+bool is_latency_bound(std::size_t blocks, const Device& device) { return blocks <= device.sm_count; }
+
 bool suits_large_sum(std::size_t large_tiles, std::size_t small_tiles, unsigned small_block,
                      const Device& device) {
   const bool needs_one_block = large_tiles == 1 && small_tiles > 1;

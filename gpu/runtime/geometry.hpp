@@ -40,6 +40,9 @@ Geometry strided_geometry(std::size_t items, const Device& device, Geometry want
 /// How many blocks the device holds at full occupancy: one wave.
 unsigned resident_blocks(unsigned block, const Device& device);
 
+/// With at most a block for each SM, a second trip to memory costs more than the bytes that it could save.
+bool is_latency_bound(std::size_t blocks, const Device& device);
+
 /// Large blocks stream best and leave the fewest partial sums, and one of them sums a whole tile with no
 /// communication between blocks. Small ones spread a short array over more SMs, while one of them can collect
 /// all their sums with a load for each thread.

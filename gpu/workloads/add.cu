@@ -44,9 +44,8 @@ void strided(const Add<T>& a, const Launch& on) {
   map_at_any_geometry(on, AddOp{}, a.out, a.x, a.y);
 }
 
-/// On an H100 nine shapes were within 1.5% of each other at 2^28. Larger blocks led there, smaller ones when
-/// short.
-using Shape = TileShape<512, 1>;
+/// On an H100 nine shapes were within 1.5% of each other at 2^28, and smaller blocks led when short.
+using Shape = TileShape<256, 1>;
 
 template <class T>
 void tuned(const Add<T>& a, const Launch& on) {

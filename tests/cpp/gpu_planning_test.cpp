@@ -76,6 +76,11 @@ TEST(Geometry, GivesASumSmallBlocksOnlyWhereTheyReachMoreSms) {
   EXPECT_TRUE(is_large(80));
 }
 
+TEST(Geometry, CallsOnlyAGridThatLeavesSmsIdleLatencyBound) {
+  EXPECT_TRUE(gpu::is_latency_bound(132, made_up_device()));
+  EXPECT_FALSE(gpu::is_latency_bound(133, made_up_device()));
+}
+
 TEST(Geometry, GivesAScanLargeTilesOnlyIfItIsLongAndTheyFit) {
   gpu::Device device = made_up_device();
   EXPECT_FALSE(gpu::suits_long_scan(1U << 20U, 32'768, 3, device));
@@ -110,6 +115,7 @@ TEST(Slices, AreFoundExactlyWithoutADivision) {
 TEST(Slices, AreUsedOnlyWhereSortingCanPay) {
   for (const auto plan : {gpu::plan_shared_slices, gpu::plan_l2_slices}) {
     EXPECT_TRUE(plan({1U << 26U, 1U << 26U, 4}, 16'384, made_up_device()));
+    EXPECT_TRUE(plan({1U << 24U, 1U << 24U, 4}, 16'384, made_up_device()));   // just past L2
     EXPECT_FALSE(plan({1U << 28U, 1U << 22U, 4}, 16'384, made_up_device()));  // the table is in L2
     EXPECT_FALSE(plan({1U << 20U, 1U << 26U, 4}, 16'384, made_up_device()));  // no line is used twice
     EXPECT_FALSE(plan({1U << 26U, 1U << 26U, 8}, 57'344, made_up_device()));  // the tile does not fit
@@ -133,6 +139,7 @@ TEST(Slices, FitSharedMemoryAndComeOutEvenOverTheSms) {
 TEST(Slices, KeepToSixteenBitsAndToTheInputsSize) {
   gpu::Device device = made_up_device();
   EXPECT_FALSE(gpu::plan_shared_slices({std::size_t{1} << 32U, 1U << 24U, 8}, 28'672, device));
+  EXPECT_FALSE(gpu::plan_l2_slices({1U << 30U, 1U << 28U, 8}, 28'672, device));
   device.max_shared_bytes = 1U << 20U;
   EXPECT_LE(gpu::plan_shared_slices({1U << 28U, 1U << 28U, 4}, 57'344, device).value().slicing.size(),
             1U << 16U);
@@ -204,6 +211,22 @@ TEST(Steps, MoveEveryByteOnceAndInTime) {
       expect_sound(problem, true);
     }
   }
+}
+
+TEST(Steps, ShrinkWhereLessComesDownThanGoesUp) {
+  const auto sizes_for = [](std::string_view workload) {
+    std::vector<std::size_t> sizes;
+    for (const gpu::Step& step : gpu::plan_steps(problem_of(workload, Type::f32, 1U << 26U), false))
+      sizes.push_back(step.range.value().size());
+    return sizes;
+  };
+  const std::vector<std::size_t> add = sizes_for("add");
+  EXPECT_LT(add.size(), 20U);
+  EXPECT_LT(add.back(), 1U << 17U);
+  // Half as much comes down, so a step's download hides behind the next one's upload down to half its size.
+  for (std::size_t k = 1; k + 1 < add.size(); ++k) EXPECT_GE(2 * (add[k] + 4096), add[k - 1]) << k;
+  const std::vector<std::size_t> scan = sizes_for("scan");
+  EXPECT_EQ(scan.front(), scan[scan.size() - 2]);
 }
 
 TEST(Steps, AreOneForASmallCall) {

@@ -86,7 +86,7 @@ void expect_right_on_a_small_card(const Problem& problem, std::size_t shared_byt
 }
 
 TEST_P(GpuKernels, TunedIsRightWithASmallCache) {
-  for (const std::size_t shared_bytes : {1U << 16U, 1U << 20U})
+  for (const std::size_t shared_bytes : {1U << 16U, 1U << 17U, 1U << 20U})
     expect_right_on_a_small_card(problem(300'007), shared_bytes);
 }
 
@@ -103,7 +103,7 @@ TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
       }};
   for (const Type type : all_types) {
     const Problem problem = with_input(problem_of("gather", type, indices.count), "indices", indices);
-    for (const std::size_t shared_bytes : {1U << 16U, 1U << 20U})
+    for (const std::size_t shared_bytes : {1U << 16U, 1U << 17U, 1U << 20U})
       expect_right_on_a_small_card(problem, shared_bytes);
   }
 }
@@ -136,18 +136,18 @@ TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
 }
 
 template <class Value>
-Case scan_of(Type type, std::size_t n, Value value) {
+Case tuned_on(std::string_view workload, Type type, std::size_t n, Value value) {
   const UserArray x{.count = n, .read = [value](Range block, double* out) {
                       for (std::size_t i = block.begin; i < block.end; ++i) *out++ = value(i);
                     }};
-  return case_of(with_input(problem_of("scan", type, n), "x", x), Side::gpu, "tuned");
+  return case_of(with_input(problem_of(workload, type, n), "x", x), Side::gpu, "tuned");
 }
 
 /// Equal terms round the same way in each of the 258 ranges.
 TEST(GpuSums, StayWithinTheBoundOverManyRanges) {
   SKIP_WITHOUT_GPU();
   if (machine().device_bytes < std::size_t{3} << 30U) GTEST_SKIP() << "the GPU is too small";
-  Case scan = scan_of(Type::f64, std::size_t{1} << 27U, [](std::size_t) { return 0.1; });
+  Case scan = tuned_on("scan", Type::f64, std::size_t{1} << 27U, [](std::size_t) { return 0.1; });
   scan.scope = Scope::pageable;
   scan.transfer = Transfer::pipelined;
   expect_right({scan});
@@ -156,10 +156,20 @@ TEST(GpuSums, StayWithinTheBoundOverManyRanges) {
 /// Each addition in a lane's vectors, a warp and a block meets a term that it rounds away.
 TEST(GpuSums, StayWithinTheBoundWhereEveryAdditionLosesItsTerm) {
   SKIP_WITHOUT_GPU();
-  expect_right({scan_of(Type::f32, std::size_t{1} << 22U, [](std::size_t i) {
+  expect_right({tuned_on("scan", Type::f32, std::size_t{1} << 22U, [](std::size_t i) {
     const bool is_lost = i < 4 || (i < 32 ? i % 4 == 0 : i <= 2048 && std::has_single_bit(i));
     return i == 0 ? 1 : (is_lost ? 0x1p-24 : 0);
   })});
+}
+
+/// The same for the sum: each level of its tree adds one term to the first element.
+TEST(GpuSums, StayWithinTheBoundWhereEveryLevelLosesItsTerm) {
+  SKIP_WITHOUT_GPU();
+  for (const std::size_t n : {1U << 14U, 1U << 18U, 1U << 24U}) {
+    expect_right({tuned_on("reduce", Type::f32, n, [](std::size_t i) {
+      return i == 0 ? 1 : (std::has_single_bit(i) ? 0x1p-24 : 0);
+    })});
+  }
 }
 
 TEST(GpuProbesAndExperiments, AreRight) {

@@ -1,6 +1,8 @@
 // out[i] = table[indices[i]] on the GPU: from the textbook kernel to the tuned one, and then the vendor's.
 #include <thrust/gather.h>
 
+#include <tuple>
+
 #include "common/workloads/gather.hpp"
 #include "gpu/primitives/map.cuh"
 #include "gpu/primitives/vendor.cuh"
@@ -98,6 +100,7 @@ __device__ void gather_tile(Range range, std::size_t tile, Gather<T> a) {
 
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads) gather_tiles(Range range, Gather<T> a) {
+  await_previous_kernel();
   gather_tile<Tuning>(range, blockIdx.x, a);
 }
 
@@ -109,8 +112,8 @@ using Streamed = DirectTuning<6, true>;
 template <class T>
 void directly(const Launch& on, Range range, Gather<T> a) {
   const auto launch_in = [&]<class Tuning>(Tuning) {
-    launch(gather_tiles<Tuning, T>,
-           {cover(range.size(), on.device, {.block = Tuning::threads}, Tuning::loads), on.stream}, range, a);
+    launch_dependent<gather_tiles<Tuning, T>>(
+        {cover(range.size(), on.device, {.block = Tuning::threads}, Tuning::loads), on.stream}, range, a);
   };
   if (range.size() == 0) return;
   switch (direct_gather_for(range.size(), sizeof(T), on.device)) {
@@ -123,30 +126,39 @@ void directly(const Launch& on, Range range, Gather<T> a) {
   }
 }
 
+/// One wave of persistent blocks, which all return at once if the indices are to be sorted. Each takes two
+/// tiles at a time: with twice the span of indices in flight, a strided walk finds more of the table in L2.
 template <class T>
 __global__ void __launch_bounds__(Streamed::threads)
-    gather_unless_scattered(const SlicedState* state, Range range, Gather<T> a) {
+    gather_unless_scattered(SlicedState* state, Range range, Gather<T> a) {
+  await_previous_kernel();
   if (state->scattered != 0) return;
-  for (std::size_t tile = blockIdx.x; tile * Streamed::tile < range.size(); tile += gridDim.x)
-    gather_tile<Streamed>(range, tile, a);
+  for_each_taken(&state->work_counter, ceil_div(range.size(), 2 * Streamed::tile), [&](std::size_t pair) {
+#pragma unroll 1
+    for (std::size_t tile = 2 * pair; tile < 2 * (pair + 1); ++tile) gather_tile<Streamed>(range, tile, a);
+  });
 }
 
-// Of some forty settings on an H200. Slices in shared memory want the largest tile that can be unsorted
-// there, for the longest runs.
+// Of some fifty settings on an H100 and an H200. The largest tile that can be unsorted in shared memory gives
+// the longest runs; the last is for cards with less of it.
 template <class T>
-using InShared = SlicedTuning<SliceIn::shared, 1024, 224 / sizeof(T), 1, 5>;
-using InL2 = SlicedTuning<SliceIn::l2, 512, 16, 2, 3>;
+using Strategies =
+    std::tuple<SlicedTuning<SliceIn::shared, 1024, 224 / sizeof(T), 1, 5>,
+               SlicedTuning<SliceIn::l2, 1024, 28, 1, 4>, SlicedTuning<SliceIn::l2, 512, 16, 2, 3>>;
 
 /// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
 /// ranges of a call take the first strategy that suits the whole, for which the scratch is sized.
 template <class T, class Use>
 bool with_slices(std::size_t count, const Gather<T>& a, const Device& device, Use use) {
-  const auto tries = [&]<class Tuning>(Tuning tuning) {
-    const std::optional<SlicedPlan> plan = plan_slices<Tuning, T>(count, a.table_size, device);
+  std::optional<SlicedPlan> plan;
+  const auto suits = [&]<class Tuning>(Tuning tuning) {
+    if (!plan_slices<Tuning, T>(a.n, a.table_size, device)) return false;
+    plan = plan_slices<Tuning, T>(count, a.table_size, device);
     if (plan) use(tuning, *plan);
-    return plan.has_value();
+    return true;
   };
-  return plan_slices<InShared<T>, T>(a.n, a.table_size, device) ? tries(InShared<T>{}) : tries(InL2{});
+  std::apply([&](auto... tunings) { return (suits(tunings) || ...); }, Strategies<T>{});
+  return plan.has_value();
 }
 
 /// The host must not wait to see the indices. So where the sizes allow either strategy, both are queued
@@ -156,11 +168,10 @@ void tuned(const Gather<T>& a, const Launch& on) {
   const auto queue_both = [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
     const SlicedJob job = sliced_job<Tuning>(on, a.table_size, plan);
     const Range tiled{job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
-    launch(sample_indices<T>, {{1, sample_threads}, on.stream}, job, tiled.size(),
-           region_shift(sizeof(T), on.device), a);
-    launch(
-        gather_unless_scattered<T>,
-        {fill_device(tiled.size(), on.device, {.block = Streamed::threads}, Streamed::loads, 16), on.stream},
+    launch_dependent<sample_indices<T>>({{1, sample_threads}, on.stream}, job, tiled.size(),
+                                        region_shift(sizeof(T), on.device), a);
+    launch_dependent<gather_unless_scattered<T>>(
+        {fill_device(tiled.size(), on.device, {.block = Streamed::threads}, 2 * Streamed::loads), on.stream},
         job.state, tiled, a);
     launch_sliced_passes<Tuning>(on, job, a);
     directly(on, {on.range.begin, tiled.begin}, a);

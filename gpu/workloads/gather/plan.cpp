@@ -9,15 +9,13 @@ namespace lanewarp::gpu {
 namespace {
 
 bool can_sorting_pay(GatherSizes sizes, std::size_t tile, const Device& device) {
-  // Below this the direct gather finds so much of the table in L2 that three passes cost more.
-  constexpr std::size_t least_table_caches = 2;
   // Sorting gains by using each fetched line several times, so there must be that many indices for each.
   constexpr std::size_t most_table_bytes_per_index = 16;
 
   const std::size_t table_bytes = sizes.table_size * sizes.element_bytes;
-  return table_bytes >= least_table_caches * device.l2_bytes &&
-         table_bytes <= most_table_bytes_per_index * sizes.count && sizes.count >= 2 * tile &&
-         tile * sizes.element_bytes <= device.max_shared_bytes;
+  // Of a table that fits L2, the direct gather finds so much there that three passes cost more.
+  return table_bytes > device.l2_bytes && table_bytes <= most_table_bytes_per_index * sizes.count &&
+         sizes.count >= 2 * tile && tile * sizes.element_bytes <= device.max_shared_bytes;
 }
 
 }  // namespace
@@ -65,6 +63,8 @@ std::optional<SlicedPlan> plan_l2_slices(GatherSizes sizes, std::size_t tile, co
   constexpr std::size_t most_slices = 512;
 
   if (!can_sorting_pay(sizes, tile, device)) return std::nullopt;
+  // Scratch is at most the inputs' size: as much as the indices, and for the ranks and starts the table's.
+  if (3 * sizes.count > sizes.table_size * sizes.element_bytes) return std::nullopt;
   const std::size_t fitting = std::bit_floor(
       std::min(device.l2_bytes / slices_per_cache / sizes.element_bytes, sizes.table_size / least_slices));
   const std::size_t slice = std::max(fitting, std::bit_ceil(ceil_div(sizes.table_size, most_slices)));

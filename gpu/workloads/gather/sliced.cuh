@@ -32,6 +32,7 @@ __global__ void __launch_bounds__(sample_threads)
     recent[k] = -1;
     hits[k] = 0;
   }
+  await_previous_kernel();
   const Index index = a.indices[job.begin + (threadIdx.x / run * (count / 4)) + (threadIdx.x % run)];
   const Index line = index / static_cast<Index>(128 / sizeof(T));
   unsigned* region = hits + (threadIdx.x / run * (buckets / 4)) + ((index >> region_shift) % (buckets / 4));
@@ -77,6 +78,7 @@ __device__ void look_up_runs(unsigned first, unsigned length, const Rank* entrie
 /// together have neighbouring slices, so their runs share lines, which meet in L2.
 template <class Tuning, class T>
 __global__ void __launch_bounds__(lookup_threads) look_up_in_shared(SlicedJob job, Gather<T> a) {
+  await_previous_kernel();
   if (job.state->scattered == 0) return;
   __shared__ unsigned taken;
   T* values = dynamic_shared<T>();
@@ -110,49 +112,57 @@ __global__ void __launch_bounds__(lookup_threads) look_up_in_shared(SlicedJob jo
     for (unsigned round = 0; round < job.tiles; round += lookup_threads) {
       const uint2 run = next;
       next = run_in(round + lookup_threads + my_tile);
-      const std::size_t first = std::size_t{round} * Tuning::tile;
-      look_up_runs<Tuning::loads>((my_tile * Tuning::tile) + run.x, run.y - run.x, job.entries + first,
-                                  values, a.out + job.begin + first);
+      look_up_runs<Tuning::loads>((my_tile * Tuning::tile) + run.x, run.y - run.x,
+                                  job.sorted_tile<Tuning>(round), values,
+                                  a.out + job.begin + (std::size_t{round} * Tuning::tile));
     }
   }
 }
 
-/// Persistent blocks take batches from an atomic counter, in the order of the slices, so that all work on the
-/// same slice or two. A batch is one slice's runs in neighbouring tiles, one for each warp.
+/// Persistent blocks take the numbers below `count` from an atomic counter, in order, and call `work` for
+/// each. The next number is asked for before the work, which hides the atomic's latency.
+template <class Work>
+__device__ void for_each_taken(unsigned* counter, unsigned count, Work work) {
+  __shared__ unsigned taken[2];  // NOLINT(*-avoid-c-arrays): this number and the next
+  unsigned next = blockIdx.x;
+  for (unsigned parity = 0; next < count; parity ^= 1U) {
+    const unsigned number = next;
+    if (threadIdx.x == 0) next = atomicInc(counter, ~0U);
+    work(number);
+    if (threadIdx.x == 0) taken[parity] = gridDim.x + next;
+    __syncthreads();
+    next = taken[parity];
+  }
+}
+
+/// Blocks take batches in the order of the slices, so that all work on the same slice or two. A batch is one
+/// slice's runs in neighbouring tiles, one for each warp.
 template <class Tuning, class T>
 __global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, Gather<T> a) {
+  await_previous_kernel();
   if (job.state->scattered == 0) return;
   constexpr unsigned warps = lookup_threads / warp_size;
   const auto batches = static_cast<unsigned>(ceil_div(job.tiles, warps));
-  const auto* table = reinterpret_cast<const Slot<T>*>(a.table);
-  __shared__ unsigned taken[2];  // NOLINT(*-avoid-c-arrays): this batch and the next
-  if (threadIdx.x == 0) taken[0] = atomicAdd(&job.state->work_counter, 1);
-
-  for (unsigned parity = 0;; parity ^= 1U) {
-    __syncthreads();
-    const unsigned slice = taken[parity] / batches;
-    const unsigned tile = (taken[parity] % batches * warps) + warp_index();
-    if (slice >= job.slicing.slices()) return;
-    unsigned next = 0;
-    if (threadIdx.x == 0) next = atomicAdd(&job.state->work_counter, 1);
-
-    if (tile < job.tiles) {
-      const unsigned end = job.start(slice + 1, tile);
-      auto* slots = reinterpret_cast<Slot<T>*>(a.out) + job.begin + (std::size_t{tile} * Tuning::tile);
-      for (unsigned i = job.start(slice, tile) + lane_index(); i < end; i += Tuning::loads * warp_size) {
-        Slot<T> held[Tuning::loads];  // NOLINT(*-avoid-c-arrays)
-        const auto each = [&](auto step) {
-          for (int k = 0; k < Tuning::loads; ++k) {
-            if (i + (k * warp_size) < end) step(held[k], slots + i + (k * warp_size));
-          }
-        };
-        each([&](Slot<T>& index, Slot<T>* slot) { index = __ldcg(slot); });
-        each([&](Slot<T>& index, Slot<T>* /*slot*/) { index = __ldg(table + index); });
-        each([&](Slot<T>& value, Slot<T>* slot) { __stcs(slot, value); });
-      }
+  for_each_taken(&job.state->work_counter, batches * job.slicing.slices(), [&](unsigned batch) {
+    const unsigned slice = batch / batches;
+    const unsigned tile = (batch % batches * warps) + warp_index();
+    if (tile >= job.tiles) return;
+    const unsigned end = job.start(slice + 1, tile);
+    const Index* entries = job.sorted_tile<Tuning>(tile);
+    T* out = a.out + job.begin + (std::size_t{tile} * Tuning::tile);
+    for (unsigned i = job.start(slice, tile) + lane_index(); i < end; i += Tuning::loads * warp_size) {
+      Index indices[Tuning::loads];  // NOLINT(*-avoid-c-arrays)
+      T values[Tuning::loads];       // NOLINT(*-avoid-c-arrays)
+      const auto each = [&](auto step) {
+        for (int k = 0; k < Tuning::loads; ++k) {
+          if (i + (k * warp_size) < end) step(k, i + (k * warp_size));
+        }
+      };
+      each([&](int k, unsigned at) { indices[k] = __ldcg(entries + at); });
+      each([&](int k, unsigned /*at*/) { values[k] = __ldg(a.table + indices[k]); });
+      each([&](int k, unsigned at) { __stcs(out + at, values[k]); });
     }
-    if (threadIdx.x == 0) taken[parity ^ 1U] = next;
-  }
+  });
 }
 
 template <class Tuning, class T>
@@ -165,9 +175,10 @@ inline constexpr std::size_t sliced_state_bytes = 256;
 
 template <class Tuning>
 std::size_t sliced_scratch_bytes(std::size_t count, const SlicedPlan& plan) {
+  const std::size_t starts = plan.slicing.slices() + SlicedJob::starts_together;
   const std::size_t per_tile =
-      ((Tuning::in_shared ? 2 : 1) * Tuning::tile) + plan.slicing.slices() + SlicedJob::starts_together;
-  return sliced_state_bytes + (count / Tuning::tile * per_tile * sizeof(Rank));
+      (Tuning::tile * sizeof(typename Tuning::Entry)) + ((Tuning::tile + starts) * sizeof(Rank));
+  return sliced_state_bytes + (count / Tuning::tile * per_tile);
 }
 
 /// The job for the whole tiles of the range; the caller gathers the rest directly.
@@ -176,7 +187,7 @@ SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan&
   const std::size_t begin = round_up(on.range.begin, Tuning::tile);
   const std::size_t tiles = (on.range.end - begin) / Tuning::tile;
   auto* ranks = reinterpret_cast<Rank*>(static_cast<std::byte*>(on.scratch) + sliced_state_bytes);
-  Rank* entries = ranks + (tiles * Tuning::tile);
+  auto* entries = reinterpret_cast<typename Tuning::Entry*>(ranks + (tiles * Tuning::tile));
   return {.begin = begin,
           .tiles = static_cast<unsigned>(tiles),
           .table_size = table_size,
@@ -185,22 +196,22 @@ SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan&
           .state = static_cast<SlicedState*>(on.scratch),
           .ranks = ranks,
           .entries = entries,
-          .starts = entries + (Tuning::in_shared ? tiles * Tuning::tile : 0)};
+          .starts = reinterpret_cast<Rank*>(entries + (tiles * Tuning::tile))};
 }
 
 /// No grid is much more than fills the device, so that passes which are not wanted return soon.
 template <class Tuning, class T>
 void launch_sliced_passes(const Launch& on, const SlicedJob& job, Gather<T> a) {
   const Geometry tiles{std::min(job.tiles, Tuning::blocks * on.device.sm_count), Tuning::threads};
-  launch(sort_tiles<Tuning, T>, {tiles, on.stream, sort_shared_bytes<Tuning>(job.slicing)}, job, a);
+  launch_dependent<sort_tiles<Tuning, T>>({tiles, on.stream, sort_shared_bytes<Tuning>(job.slicing)}, job, a);
   if constexpr (Tuning::in_shared) {
-    launch(look_up_in_shared<Tuning, T>,
-           {{on.device.sm_count, lookup_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, a);
+    launch_dependent<look_up_in_shared<Tuning, T>>(
+        {{on.device.sm_count, lookup_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, a);
   } else {
-    launch(look_up_in_l2<Tuning, T>,
-           {{resident_blocks(lookup_threads, on.device), lookup_threads}, on.stream}, job, a);
+    launch_dependent<look_up_in_l2<Tuning, T>>(
+        {{resident_blocks(lookup_threads, on.device), lookup_threads}, on.stream}, job, a);
   }
-  launch(unsort_tiles<Tuning, T>, {tiles, on.stream, Tuning::tile * sizeof(T)}, job, a);
+  launch_dependent<unsort_tiles<Tuning, T>>({tiles, on.stream, Tuning::tile * sizeof(T)}, job, a);
 }
 
 }  // namespace lanewarp::gpu

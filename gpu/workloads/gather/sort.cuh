@@ -16,10 +16,6 @@ using Rank = std::uint16_t;  ///< a position in a sorted tile, or in a slice tha
 /// The rank of an element that is left out of the sort, and gathered directly.
 inline constexpr unsigned unsorted = 0xFFFF;
 
-/// An element of the output while it still holds an index, or a value's bits.
-template <class T>
-using Slot = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-
 enum class SliceIn : std::uint8_t { shared, l2 };
 
 /// A tile is `Threads` times `Items`, and an SM holds `Blocks` of them. In the lookup a lane keeps `Loads` in
@@ -59,8 +55,13 @@ struct SlicedJob {
   unsigned longest_run;
   SlicedState* state;
   Rank* ranks;    ///< for each element, where the sort put it
-  Rank* entries;  ///< the sorted tiles, if they are not in the output
+  void* entries;  ///< the sorted tiles
   Rank* starts;
+
+  template <class Tuning>
+  __device__ typename Tuning::Entry* sorted_tile(unsigned tile) const {
+    return static_cast<typename Tuning::Entry*>(entries) + (std::size_t{tile} * Tuning::tile);
+  }
 
   /// Starts are written by tile and read by slice. Keeping a sector's worth of one tile's together suits
   /// both.
@@ -109,20 +110,10 @@ __device__ void scan_counts(const SlicedJob& job, unsigned tile, unsigned* curso
     job.start(s, tile) = static_cast<Rank>(cursors[s]);
 }
 
-template <class Tuning, class Out>
-__device__ void store_sorted(Out* to, const typename Tuning::Entry* sorted) {
-  constexpr int width = per_vector<Out>;
-  for (unsigned i = threadIdx.x * width; i < Tuning::tile; i += Tuning::threads * width) {
-    const auto entries = load_vector<width>(sorted + i);
-    Vector<Out> widened;
-    for (int k = 0; k < width; ++k) widened.at[k] = entries.at[k];
-    store_vector(to + i, widened);
-  }
-}
-
 /// A counting sort of each tile, in shared memory.
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(SlicedJob job, Gather<T> a) {
+  await_previous_kernel();
   if (job.state->scattered == 0) return;
   constexpr int width = per_vector<Index>;
   auto* sorted = dynamic_shared<typename Tuning::Entry>();
@@ -160,16 +151,15 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(Sl
     }
     __syncthreads();
 
-    if constexpr (Tuning::in_shared) {
-      store_sorted<Tuning>(job.entries + first, sorted);
-    } else {
-      store_sorted<Tuning>(reinterpret_cast<Slot<T>*>(a.out) + job.begin + first, sorted);
-    }
+    constexpr int entries = per_vector<typename Tuning::Entry>;
+    for (unsigned i = threadIdx.x * entries; i < Tuning::tile; i += Tuning::threads * entries)
+      store_vector(job.sorted_tile<Tuning>(tile) + i, load_vector<entries>(sorted + i));
   }
 }
 
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) unsort_tiles(SlicedJob job, Gather<T> a) {
+  await_previous_kernel();
   if (job.state->scattered == 0) return;
   constexpr int width = per_vector<T>;
   constexpr int vectors = Tuning::items / width;

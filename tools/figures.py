@@ -104,9 +104,7 @@ def _peer_run(folder: Path) -> Run:
 
 
 def _targets(folder: Path) -> Table:
-    """A run that is too long for one file goes on in `peers-NAME.json.gz`."""
-    further = map(results.load, sorted(folder.glob("peers-*.json.gz")))
-    return Table("targets", "", *targets.table(_peer_run(folder), *further))
+    return Table("targets", "", *targets.table(_peer_run(folder)))
 
 
 def _peers(run: Run) -> Table:

@@ -29,6 +29,41 @@ struct lanewarp::loop::Product<xsimd::batch<std::int32_t, Arch>> {
   }
 };
 
+/// xsimd's functions are accurate on ordinary arguments. A vector with any other, and a function that xsimd
+/// has only roughly, go lane by lane through the C library.
+template <class T, class Arch>
+struct lanewarp::loop::Library<xsimd::batch<T, Arch>> {
+  using Batch = xsimd::batch<T, Arch>;
+
+  template <class Function, class... Rest>
+  static Batch call(Batch first, Rest... rest) {
+    if constexpr (Function::is_vectorised) {
+      const Batch result = Function::of(first, rest...);
+      const auto is_ordinary = [](Batch x) { return abs(x) > T(0x1p-60) && abs(x) < T(0x1p60); };
+      const auto is_small = [&](Batch x) { return is_ordinary(x) && abs(x) < T(0x1p20); };
+      if (all((is_small(first) && ... && is_small(rest))) &&
+          (Function::tolerance == Tolerance::none || all(is_ordinary(result))))
+        return result;
+    }
+    return by_lanes<Function>(lanes_of(first), lanes_of(rest)...);
+  }
+
+ private:
+  using Lanes = std::array<T, Batch::size>;
+
+  static Lanes lanes_of(Batch x) {
+    Lanes lanes;
+    x.store_unaligned(lanes.data());
+    return lanes;
+  }
+
+  template <class Function, class... Rest>
+  static Batch by_lanes(Lanes first, const Rest&... rest) {
+    for (std::size_t k = 0; k < first.size(); ++k) first[k] = Function::of(first[k], rest[k]...);
+    return Batch::load_unaligned(first.data());
+  }
+};
+
 #ifdef __aarch64__
 /// On NEON xsimd refines an estimate for these two in f32, which misses the last bit.
 template <class Arch>

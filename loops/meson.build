@@ -4,7 +4,7 @@ own_modules = {}
 foreach module, paths : {
   'own': [], # ./run try writes its header
   'examples': ['examples/plus_four.hpp', 'examples/dot.hpp', 'examples/polynomial.hpp'],
-  'test_loops': ['tests/loops/vocabulary.hpp', 'tests/loops/power_sum.hpp'],
+  'test_loops': ['tests/loops/vocabulary.hpp', 'tests/loops/power_sum.hpp', 'tests/loops/library.hpp'],
 }
   includes = ''
   list = '#define LANEWARP_LOOPS(X)'

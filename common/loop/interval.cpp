@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <type_traits>
+#include <vector>
 
 namespace lanewarp::loop {
 namespace {
@@ -68,6 +69,40 @@ Interval<T> rising(Interval<T> a, T least, Function function) {
   if (a.is_empty() || a.high < least) return result;
   result.include(function(a.low < least ? least : a.low));
   return a.is_point() ? result : result.include(function(a.high));
+}
+
+/// What a right kernel may give for these very arguments. The sign of a zero is left open, as it is for fmin.
+template <class T>
+Interval<T> value_at(const ExactFunction& function, T x, T y) {
+  const long double exact = function.at(x, y);
+  Interval<T> result(static_cast<T>(exact));
+  // Processors differ on a NaN that is signalling, and on the sign of one that was computed.
+  if (std::isnan(x) || std::isnan(y)) result.include(Limits<T>::quiet_NaN()).include(static_cast<T>(-exact));
+  if (exact == 0) result.include(T{0}).include(-T{0});
+  if (function.tolerance == Tolerance::none || !std::isfinite(exact)) return result;
+  long double scale = std::abs(exact);
+  if (function.tolerance == Tolerance::absolute) scale = std::max(scale, 1.0L);
+  if (function.tolerance == Tolerance::of_power && scale > 0) scale *= 1 + std::abs(std::log(scale));
+  const long double slack = (library_epsilons * Limits<T>::epsilon() * scale) + Limits<T>::min();
+  return result.include(static_cast<T>(exact - slack)).include(static_cast<T>(exact + slack));
+}
+
+/// Its ends, any zero between them, and any NaN.
+template <class T>
+std::vector<T> landmarks(Interval<T> a) {
+  std::vector<T> found;
+  if (!a.is_empty()) found.push_back(a.low);
+  if (spans_zero(a)) found.insert(found.end(), {-T{0}, T{0}});
+  if (!a.is_empty() && !a.is_point()) found.push_back(a.high);
+  if (a.may_be_nan) found.push_back(Limits<T>::quiet_NaN());
+  return found;
+}
+
+/// Within so little, a smooth function passes its values at the ends by less than its tolerance.
+template <class T>
+bool is_narrow(Interval<T> a) {
+  const T most = std::sqrt(Limits<T>::epsilon());
+  return a.is_empty() || a.is_point() || a.high - a.low <= most * std::clamp<T>(std::abs(a.low), 1, 4);
 }
 
 template <class T>
@@ -177,6 +212,21 @@ Interval<T> sin(Interval<T> a) {
       .include(within<T>(std::min<Wider<T>>(middle + reach, 1), scale));
 }
 
+/// One that is not monotonic may turn or jump between the ends of a wide interval, and then nothing is known.
+template <class T>
+Interval<T> values_of(const ExactFunction& function, Interval<T> a, Interval<T> b) {
+  Interval<T> result;
+  for (const T x : landmarks(a)) {
+    for (const T y : landmarks(b)) result.include(value_at(function, x, y));
+  }
+  if (a.is_point() && b.is_point()) return result;
+  const bool leaves_its_domain = result.may_be_nan && !result.is_empty();
+  const bool is_smooth =
+      is_narrow(a) && is_narrow(b) && result.high - result.low <= (1 + std::abs(result.low)) / 64;
+  return !leaves_its_domain && (function.is_monotonic || is_smooth || result.is_empty()) ? result
+                                                                                         : anything<T>();
+}
+
 template <class T>
 Outcomes operator<(Interval<T> a, Interval<T> b) {
   return compared(a, b, a.low < b.high, a.high >= b.low);
@@ -199,20 +249,21 @@ Interval<T> select(Outcomes condition, Interval<T> if_true, Interval<T> if_false
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define LANEWARP_INSTANTIATE(T)                                    \
-  template struct Interval<T>;                                     \
-  template Interval<T> add(Interval<T>, Interval<T>);              \
-  template Interval<T> sub(Interval<T>, Interval<T>);              \
-  template Interval<T> mul(Interval<T>, Interval<T>);              \
-  template Interval<T> operator/(Interval<T>, Interval<T>);        \
-  template Interval<T> fma(Interval<T>, Interval<T>, Interval<T>); \
-  template Interval<T> sqrt(Interval<T>);                          \
-  template Interval<T> exp(Interval<T>);                           \
-  template Interval<T> log(Interval<T>);                           \
-  template Interval<T> sin(Interval<T>);                           \
-  template Outcomes operator< <T>(Interval<T>, Interval<T>);       \
-  template Outcomes operator<=(Interval<T>, Interval<T>);          \
-  template Outcomes operator==(Interval<T>, Interval<T>);          \
+#define LANEWARP_INSTANTIATE(T)                                                   \
+  template struct Interval<T>;                                                    \
+  template Interval<T> add(Interval<T>, Interval<T>);                             \
+  template Interval<T> sub(Interval<T>, Interval<T>);                             \
+  template Interval<T> mul(Interval<T>, Interval<T>);                             \
+  template Interval<T> operator/(Interval<T>, Interval<T>);                       \
+  template Interval<T> fma(Interval<T>, Interval<T>, Interval<T>);                \
+  template Interval<T> sqrt(Interval<T>);                                         \
+  template Interval<T> exp(Interval<T>);                                          \
+  template Interval<T> log(Interval<T>);                                          \
+  template Interval<T> sin(Interval<T>);                                          \
+  template Interval<T> values_of(const ExactFunction&, Interval<T>, Interval<T>); \
+  template Outcomes operator< <T>(Interval<T>, Interval<T>);                      \
+  template Outcomes operator<=(Interval<T>, Interval<T>);                         \
+  template Outcomes operator==(Interval<T>, Interval<T>);                         \
   template Interval<T> select(Outcomes, Interval<T>, Interval<T>);
 // NOLINTEND(bugprone-macro-parentheses)
 LANEWARP_INSTANTIATE(float)

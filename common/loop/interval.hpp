@@ -1,18 +1,23 @@
 // The reference for a user's loop: every value that a right kernel may give. Rounding is monotonic, so it is
 // enough to do an operation, rounded as usual, at the ends of its operands. An interval therefore stays a
 // single value, to be matched bit for bit, until it meets one of the operations that processors may round
-// differently: fma, exp, log and sin. From there on it carries their tolerance through cancellation and
-// comparisons.
+// differently: fma and the functions of <cmath>. From there on it carries their tolerance through
+// cancellation and comparisons.
 #pragma once
 
 #include <cstdint>
 #include <limits>
+
+#include "common/loop/functions.hpp"
 
 namespace lanewarp::loop {
 
 /// exp and log may be off by so many machine epsilons of the result; sin by as many of its argument or of 1,
 /// whichever is less.
 inline constexpr int function_epsilons = 4;
+
+/// The same for the functions of functions.hpp that have a tolerance. CUDA documents up to 10 for some.
+inline constexpr int library_epsilons = 16;
 
 /// A comparison's outcome; within a tolerance it may be either.
 struct Outcomes {
@@ -75,5 +80,29 @@ template <class T> Outcomes operator<=(Interval<T> a, Interval<T> b);
 template <class T> Outcomes operator==(Interval<T> a, Interval<T> b);
 template <class T> Interval<T> select(Outcomes condition, Interval<T> if_true, Interval<T> if_false);
 // clang-format on
+
+struct ExactFunction {
+  long double (*at)(long double, long double);
+  Tolerance tolerance;
+  bool is_monotonic;
+};
+
+template <class T>
+Interval<T> values_of(const ExactFunction& function, Interval<T> a, Interval<T> b);
+
+template <class T>
+struct Library<Interval<T>> {
+  template <class Function>
+  static Interval<T> call(Interval<T> a) {
+    const auto at = [](long double x, long double /*unused*/) { return Function::of(x); };
+    return values_of({at, Function::tolerance, Function::is_monotonic}, a, Interval<T>(1));
+  }
+
+  template <class Function>
+  static Interval<T> call(Interval<T> a, Interval<T> b) {
+    const auto at = [](long double x, long double y) { return Function::of(x, y); };
+    return values_of({at, Function::tolerance, Function::is_monotonic}, a, b);
+  }
+};
 
 }  // namespace lanewarp::loop

@@ -40,6 +40,14 @@ struct Tally {
   friend bool operator==(Tally, Tally) { return false; }
 };
 
+template <>
+struct Library<Tally> {
+  template <class Function>
+  static Tally call(auto... /*arguments*/) {
+    return Tally::count_function();
+  }
+};
+
 template <class L>
 Arithmetic arithmetic_of(int parameter) {
   Tally::counted = {.operations = is_sum<L> ? 1U : 0U};

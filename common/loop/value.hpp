@@ -7,6 +7,7 @@
 #include <concepts>
 #include <type_traits>
 
+#include "common/loop/functions.hpp"
 #include "common/ops.hpp"
 
 namespace lanewarp::loop {
@@ -109,6 +110,13 @@ class Value {
   LANEWARP_PORTABLE friend Truth operator<(Value a, Value b) { return Truth::of([&](int k) { return a.at[k] < b.at[k]; }); }
   LANEWARP_PORTABLE friend Truth operator<=(Value a, Value b) { return Truth::of([&](int k) { return a.at[k] <= b.at[k]; }); }
   LANEWARP_PORTABLE friend Truth operator==(Value a, Value b) { return Truth::of([&](int k) { return a.at[k] == b.at[k]; }); }
+
+#define LANEWARP_UNARY(name, ...) \
+  LANEWARP_PORTABLE friend Value name(Value a) requires is_real { return of([&](int k) { return Library<B>::template call<name##_function>(a.at[k]); }); }
+#define LANEWARP_BINARY(name, ...) \
+  LANEWARP_PORTABLE friend Value name(Value a, Value b) requires is_real { return of([&](int k) { return Library<B>::template call<name##_function>(a.at[k], b.at[k]); }); }
+  LANEWARP_UNARY_FUNCTIONS(LANEWARP_UNARY)
+  LANEWARP_BINARY_FUNCTIONS(LANEWARP_BINARY)
   // clang-format on
 
   LANEWARP_PORTABLE friend Value fma(Value a, Value b, Value c)

@@ -14,6 +14,8 @@ namespace {
 
 using Range32 = loop::Interval<float>;
 
+constexpr int last_library_function = 37;
+
 std::vector<Problem> loop_problems(std::size_t n) {
   std::vector<Problem> problems;
   for (const Type type : all_types) {
@@ -61,6 +63,13 @@ void expect_within_tolerance(Cases cases_of) {
     for (const char* which : {"2", "3", "4", "5"}) {
       const Problem problem = problem_of("vocabulary", x.type, x.count, {{"which", which}});
       expect_right(cases_of(with_input(problem, "x", x)));
+    }
+    for (int function = 0; function <= last_library_function; ++function) {
+      for (const int within_one : {0, 64}) {
+        const Problem problem =
+            problem_of("library", x.type, x.count, {{"function", std::to_string(function + within_one)}});
+        expect_right(cases_of(within_one == 0 ? with_input(problem, "x", x) : problem));
+      }
     }
   }
 }
@@ -121,6 +130,9 @@ TEST(Loops, ComputeWhatTheirTextSays) {
   EXPECT_DOUBLE_EQ(word("3", 1, 0), std::numbers::e);
   EXPECT_DOUBLE_EQ(word("4", 2, 0), std::numbers::ln2);
   EXPECT_DOUBLE_EQ(word("5", std::numbers::pi / 6, 0), 0.5);
+  EXPECT_DOUBLE_EQ(result("library", {{"function", "0"}}, std::numbers::pi / 3, 0), 0.5);
+  EXPECT_DOUBLE_EQ(result("library", {{"function", "7"}}, std::numbers::ln2, 0), 0.6);
+  EXPECT_NEAR(result("library", {{"function", "28"}}, 2, 10), 1024, 1e-11);
 }
 
 TEST(Loops, CountTheirArithmetic) {

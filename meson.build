@@ -76,15 +76,14 @@ subdir('loops')
 
 # Each program is the harness with some modules of its own.
 programs = {}
-foreach name : ['lanewarp', 'lanewarp-examples', 'lanewarp-try']
+foreach name : ['lanewarp', 'lanewarp-examples']
   programs += {
     name: executable(
       name,
       'benchmarks/main.cpp',
       dependencies: harness_with[name],
       link_language: 'cpp',
-      build_by_default: name != 'lanewarp-try',
-      install: name != 'lanewarp-try',
+      install: true,
       install_rpath: '$ORIGIN/../lib',
     ),
   }

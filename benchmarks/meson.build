@@ -44,6 +44,8 @@ cli_library = static_library(
   'output/progress.cpp',
   'output/result_file.cpp',
   'output/rows.cpp',
+  'tried/manifest.cpp',
+  'tried/trial.cpp',
   override_options: unity + {'optimization': '0'}, # nothing here runs during a sample, and it compiles sooner
   kwargs: harness_settings,
 )
@@ -83,7 +85,7 @@ harness_library = shared_library(
   'lanewarp',
   build_info,
   include_directories: root,
-  link_whole: [common_library, input_library, measuring_library] + gpu_libraries + [cli_library] + kernel_libraries,
+  link_whole: [common_library, input_library, function_library, measuring_library] + gpu_libraries + [cli_library] + kernel_libraries,
   link_args: '-Wl,-Bsymbolic-functions',
   link_language: 'cpp',
   install: true,

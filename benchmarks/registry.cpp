@@ -88,6 +88,15 @@ void Registry::add(const Module& module, bool is_own) {
   if (module.offer_gpu != nullptr) module.offer_gpu(gpu);
 }
 
+void Registry::add_function(std::unique_ptr<const Workload> function) {
+  const std::string& name = function->name();
+  std::erase_if(cpu, [&](const cpu::Kernel& kernel) { return kernel.workload == name; });
+  std::erase_if(gpu.kernels, [&](const gpu::Kernel& kernel) { return kernel.workload == name; });
+  std::erase_if(workloads, [&](const auto& workload) { return workload->name() == name; });
+  // First, so that an option which names one of its axes is read as its own.
+  own_.push_back(workloads.insert(workloads.begin(), std::move(function))->get());
+}
+
 void Registry::require_free_names(const Workload& workload) const {
   const auto refuse = [&](std::string_view what, std::string_view name, std::string_view cure) {
     throw UsageError(fmt::format("{}: '{}' is taken, so it cannot name {}; {}",

@@ -21,6 +21,7 @@ struct Implementation {
 
   /// Such as "Clang, select"; empty where the variant has only one.
   std::string name() const;
+  bool is_optional() const { return cpu != nullptr ? cpu->is_optional : gpu->is_optional; }
 };
 
 class Registry {
@@ -33,6 +34,13 @@ class Registry {
   gpu::Catalog gpu;
   std::vector<ListedVariant> variants;  ///< in the order of the charts
   std::string command = "lanewarp";     ///< how a user starts this program
+  std::vector<std::string> notes{};     ///< what a reader should know of the user's code
+
+  /// A user's function, in place of any built-in workload of its name.
+  void add_function(std::unique_ptr<const Workload> function);
+
+  /// Makes it known, even if it has no kernel here. Throws UsageError for a name that is taken.
+  void list_variant(Side side, const Variant& variant);
 
   const Workload* find_workload(std::string_view name) const;
 
@@ -58,7 +66,6 @@ class Registry {
  private:
   void add(const Module& module, bool is_own);
   void require_free_names(const Workload& workload) const;
-  void list_variant(Side side, const Variant& variant);
 
   std::vector<const Workload*> own_;
 };

@@ -36,8 +36,9 @@ inline std::vector<std::string> wrapping_warning(const Problem& problem, std::st
 }
 
 template <class T>
-using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t,
-                                std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint8_t>>;
+using Bits =
+    typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                std::conditional<sizeof(T) == 8, std::uint64_t, std::uint32_t>>::type;
 
 template <class T>
 bool same_bits(T a, T b) {

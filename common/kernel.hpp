@@ -43,29 +43,31 @@ class ViewFunction {
 
   template <class View>
   ViewFunction(Result (*function)(const View&, const Setting&))
-      : function_(reinterpret_cast<Erased>(function)),
-        bind_([](Erased erased, const Arguments& args) -> Bound {
-          const auto typed = reinterpret_cast<Result (*)(const View&, const Setting&)>(erased);
-          return [typed, view = View(args)](const Setting& setting) { return typed(view, setting); };
+      : bind_([function](const Arguments& args) -> Bound {
+          return [function, view = View(args)](const Setting& setting) { return function(view, setting); };
         }) {}
+
+  /// For code that is loaded at run time, and so has no view.
+  static ViewFunction bound_by(std::function<Bound(const Arguments&)> bind) {
+    ViewFunction function;
+    function.bind_ = std::move(bind);
+    return function;
+  }
 
   /// From a lambda that captures nothing.
   template <class Lambda>
     requires std::is_class_v<Lambda> && requires(Lambda lambda) { +lambda; }
   ViewFunction(Lambda lambda) : ViewFunction(+lambda) {}
 
-  explicit operator bool() const { return function_ != nullptr; }
+  explicit operator bool() const { return bind_ != nullptr; }
 
   /// Checks roles and types and makes the view, so that none of that is in the timed calls.
-  Bound bind(const Arguments& args) const { return bind_(function_, args); }
+  Bound bind(const Arguments& args) const { return bind_(args); }
 
   Result operator()(const Arguments& args, const Setting& setting) const { return bind(args)(setting); }
 
  private:
-  using Erased = void (*)();
-
-  Erased function_ = nullptr;
-  Bound (*bind_)(Erased, const Arguments&) = nullptr;
+  std::function<Bound(const Arguments&)> bind_;
 };
 
 }  // namespace lanewarp

@@ -1,4 +1,4 @@
-// The workloads of the loops that LANEWARP_LOOP_HEADER lists. `./run try` compiles this first, so that a
+// The workloads of the loops that LANEWARP_LOOP_HEADER lists. `try` compiles this first, so that a
 // mistake in a loop is reported once.
 #include "common/loop/workload.hpp"
 #include LANEWARP_LOOP_HEADER

@@ -1,4 +1,4 @@
-common_dependencies = [openmp, fmt, json, hwloc, zlib, icu]
+common_dependencies = [openmp, fmt, json, hwloc, zlib, icu, dependency('dl')]
 common_settings = {'include_directories': root, 'dependencies': common_dependencies, 'override_options': unity}
 
 is_sanitized_debug = get_option('optimization') == '0' and get_option('b_sanitize') != 'none'
@@ -19,6 +19,18 @@ common_library = static_library(
   'workloads/sums.cpp',
   # Inputs and checks go over every element, which takes minutes if they are sanitized and not optimised.
   kwargs: common_settings + (is_sanitized_debug ? {'override_options': unity + {'optimization': '1'}} : {}),
+)
+
+function_library = static_library(
+  'function',
+  'function/elements.cpp',
+  'function/expression.cpp',
+  'function/fenced.cpp',
+  'function/judge.cpp',
+  'function/library.cpp',
+  'function/trace.cpp',
+  'function/workload.cpp',
+  kwargs: common_settings + {'override_options': unity + (get_option('optimization') == '3' ? {'optimization': '2'} : {})},
 )
 
 input_library = static_library(

@@ -8,10 +8,14 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 /// The one table of element types. A macro, since each name is also an enumerator and a member of `ByType`.
-#define LANEWARP_TYPES(X) \
-  X(f32, float) X(f64, double) X(i32, std::int32_t) X(i64, std::int64_t) X(u8, std::uint8_t)
+// clang-format off
+#define LANEWARP_TYPES(X)                                                                    \
+  X(f32, float) X(f64, double) X(i32, std::int32_t) X(i64, std::int64_t) X(u8, std::uint8_t) \
+  X(i8, std::int8_t) X(i16, std::int16_t) X(u16, std::uint16_t) X(u32, std::uint32_t) X(u64, std::uint64_t)
+// clang-format on
 
 namespace lanewarp {
 
@@ -103,6 +107,7 @@ struct ByType {
   constexpr const Value& operator[](Type type) const {
     return *std::array{LANEWARP_TYPES(LANEWARP_MEMBER_ADDRESS)}[static_cast<std::size_t>(type)];
   }
+  constexpr Value& operator[](Type type) { return const_cast<Value&>(std::as_const(*this)[type]); }
 };
 
 /// A function template's `ByType` for f32, f64 and i32. A macro, since a template cannot be passed to a

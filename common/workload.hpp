@@ -41,6 +41,9 @@ struct ArraySpec {
   /// The role of a scalar output that says how many elements at its start are valid. Only those are
   /// downloaded, and only those enter the checksum and the byte counts.
   std::string_view counted_by{};
+  /// Of an output: it is written only in part, and the rest is zero on both sides. Any other starts as
+  /// poison.
+  bool starts_at_zero = false;
 
   bool is_read() const { return access != Access::out; }
   bool is_written() const { return access != Access::in; }
@@ -119,6 +122,9 @@ class Workload {
     std::vector<Type> types{Type::f32, Type::f64, Type::i32};
     std::string loop_file{};    ///< of a user's loop: the file's base name,
     std::string loop_sha256{};  ///< and its hash
+    /// Of a user's function: the parameter that n is. It has one type and arrays of any length, and its judge
+    /// alone decides on accuracy.
+    std::string size_name{};
   };
 
   explicit Workload(Definition definition) : definition_(std::move(definition)) {}
@@ -130,6 +136,7 @@ class Workload {
   const std::string& name() const { return definition_.name; }
   const std::vector<ArraySpec>& arrays() const { return definition_.arrays; }
   bool is_loop() const { return !definition_.loop_file.empty(); }
+  bool is_function() const { return !definition_.size_name.empty(); }
   const Axis* find_axis(std::string_view name) const;
 
   /// What kernels get by `Arguments::value`, each in its own type.
@@ -157,6 +164,15 @@ class Workload {
 
   /// The arithmetic of one call, with an fma as two; 0 where it is too little to matter.
   virtual double flops(const Problem& /*problem*/) const { return 0; }
+
+  /// What a call's time grows with, in elements of a loop that streams.
+  virtual double work(const Problem& problem) const { return static_cast<double>(problem.n); }
+
+  /// The n that stands for a preset's size, which `problem` has.
+  virtual std::size_t size_for(const Problem& problem) const { return problem.n; }
+
+  /// Overridden where it is not the sum of the outputs' elements.
+  virtual std::optional<double> checksum(const Arguments& /*after*/) const { return std::nullopt; }
 
   /// Whether calling it on its own output would change its speed, so that each timed call needs its input
   /// anew.

@@ -34,6 +34,8 @@ struct Kernel {
   ByType<ScratchSize> scratch{};
   bool runs_in_kept_team = false;
   std::string_view build = {};  ///< of `auto`: the compiler that made this one
+  bool is_serial = false;       ///< it has one thread, however many the case asks for
+  bool is_optional = false;     ///< an implementation that is passed over if it fails its check
 };
 
 using Kernels = std::vector<Kernel>;

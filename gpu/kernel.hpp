@@ -47,6 +47,10 @@ struct Kernel {
   /// memory.
   bool stores_result = false;
   ViewFunction<void, PcieLaunch> pcie{};  ///< in place of `run` and all transfers
+  bool is_optional = false;               ///< an implementation that is passed over if it fails its check
+  bool takes_ranges = true;               ///< otherwise a pipeline gives it all the work at once
+  bool waits = false;         ///< for the GPU during its call, so that it can be neither queued nor captured
+  bool suits_mapping = true;  ///< false where it would cross PCIe for atomics, or many times for an element
 
   std::size_t scratch_bytes(Type type, const Arguments& args, const Device& device) const {
     return scratch[type] ? scratch[type](args, device) : 0;

@@ -2,7 +2,6 @@
 # once for the GPU. Users' loops are a module whose three files are common/loop.cpp, cpu/loop.cpp and gpu/loop.cu.
 own_modules = {}
 foreach module, paths : {
-  'own': [], # ./run try writes its header
   'examples': ['examples/plus_four.hpp', 'examples/dot.hpp', 'examples/polynomial.hpp'],
   'test_loops': ['tests/loops/vocabulary.hpp', 'tests/loops/power_sum.hpp', 'tests/loops/library.hpp'],
 }
@@ -14,9 +13,7 @@ foreach module, paths : {
     includes += '#define Loop @0@_loop\n#include "@1@"\n#undef Loop\n'.format(fs.stem(path), path)
     list += ' X(@0@_loop, "@0@", "@1@", "@2@")'.format(fs.stem(path), fs.name(path), fs.hash('..' / path, 'sha256'))
   endforeach
-  if paths != []
-    configure_file(input: 'text.in', output: module + '.staged', configuration: {'TEXT': includes + list})
-  endif
+  configure_file(input: 'text.in', output: module + '.staged', configuration: {'TEXT': includes + list})
   own_modules += {
     module: {
       'files': files('../common/loop.cpp', '../cpu/loop.cpp', '../gpu/loop.cu'),
@@ -39,17 +36,9 @@ own_modules += {
 
 module_libraries = {}
 foreach name, module : own_modules
-  # A user's file may include its neighbours, and a warning in it stops nothing.
-  beside = name == 'own' ? ['-idirafter', 'loops/own'] : []
   arguments = module.get('arguments', [])
-  settings = {
-    'include_directories': root,
-    'build_by_default': false,
-    'override_options': name == 'own' ? {'werror': false} : {},
-  }
-  parts = {
-    'common': static_library(name, module['files'][0], cpp_args: arguments + beside, dependencies: fmt, kwargs: settings),
-  }
+  settings = {'include_directories': root, 'build_by_default': false}
+  parts = {'common': static_library(name, module['files'][0], cpp_args: arguments, dependencies: fmt, kwargs: settings)}
   foreach build, build_arguments : cpu_builds
     if build not in instruction_sets and not module.get('has_plain_loops', false)
       continue
@@ -60,14 +49,14 @@ foreach name, module : own_modules
         input: source,
         output: '@0@_@1@.o'.format(name, build),
         depfile: '@0@_@1@.d'.format(name, build),
-        command: [clang_command, '@INPUT@', arguments, beside, build_arguments],
+        command: [clang_command, '@INPUT@', arguments, build_arguments],
       )
     endif
     parts += {
       build: static_library(
         name + '_' + build,
         source,
-        cpp_args: arguments + beside + build_arguments,
+        cpp_args: arguments + build_arguments,
         dependencies: [openmp, xsimd],
         kwargs: settings,
       ),
@@ -80,7 +69,7 @@ foreach name, module : own_modules
       'gpu': static_library(
         name + '_gpu',
         module['files'][2],
-        cuda_args: arguments + (name == 'own' ? ['-Xcompiler=' + ','.join(beside)] : []) + cuda_arguments + strict,
+        cuda_args: arguments + cuda_arguments + strict,
         dependencies: gpu_dependencies,
         kwargs: settings,
       ),
@@ -98,7 +87,6 @@ harness_with = {}
 foreach program, names : {
   'lanewarp': [],
   'lanewarp-examples': ['examples'],
-  'lanewarp-try': ['own'],
   'lanewarp-tests': ['examples', 'test_loops', 'twice', 'core'],
 }
   parts = []

@@ -2,6 +2,8 @@
 install_data('lanewarp.sbatch', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 shared = get_option('datadir') / 'lanewarp'
 install_data('../README.md', '../CITATION.cff', install_dir: shared)
+install_data('../environment.yml', install_dir: shared)
+install_data('environment.sh', 'measure.sh', 'parser.sh', 'parser-environment.yml', 'try.sh', install_dir: shared / 'tools')
 foreach folder : ['docs', 'examples']
   install_subdir('..' / folder, install_dir: shared)
 endforeach
@@ -11,7 +13,8 @@ install_subdir('../scripts/lanewarp', install_dir: shared / 'python')
 # that a module is compiled against the very versions that the harness was.
 headers = get_option('includedir') / 'lanewarp'
 finder = ['find', 'common', 'cpu', 'gpu', 'benchmarks/module.hpp', '-name', '*.hpp', '-o', '-name', '*.cuh']
-foreach header : run_command('env', '-C', meson.project_source_root(), finder, check: true).stdout().split()
+loop_sources = ['common/loop.cpp', 'cpu/loop.cpp', 'gpu/loop.cu']
+foreach header : run_command('env', '-C', meson.project_source_root(), finder, check: true).stdout().split() + loop_sources
   install_headers('..' / header, install_dir: headers / fs.parent(header))
 endforeach
 foreach name, library : {'fmt': fmt, 'xsimd': xsimd}
@@ -31,3 +34,10 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-llanewarp', '-fopenmp', '-Wl,-rpath,${libdir}', '-Wl,--allow-shlib-undefined'],
   unescaped_variables: kernel_variables,
 )
+
+# `try` compiles a user's struct Loop as the built-in workloads were: a line for each build, with its name and flags.
+builds = ''
+foreach name, arguments : cpu_builds
+  builds += '\t'.join([name] + exact_math + arguments) + '\n'
+endforeach
+configure_file(input: '../loops/text.in', output: 'cpu-builds.tsv', configuration: {'TEXT': builds.strip()}, install_dir: shared / 'tools')

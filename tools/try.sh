@@ -1,36 +1,22 @@
-# shellcheck shell=bash disable=SC2154
-# ./run try FILE: builds the program with a user's loop in it, and sets $program to this run's own copy.
+#!/usr/bin/env bash
+# try.sh PROGRAM ARGUMENTS: what the program becomes for `try` and `--with`. It finds the compilers, in a checkout or in
+# an install, and hands over to the Python package, which compiles the user's code and starts PROGRAM with it.
+set -euo pipefail
 
-compile_loop() {
-  local modules
-  read -ra modules < <(sed -n 's/^#define LANEWARP_MODULES(X)//p' "$build_folder/modules.hpp" | sed 's/X(\(\w*\))/\1/g')
-  python3 "$root/tools/stage_loop.py" "$1" "$build_folder/loops" "${modules[@]}" || return
-  say "compiling $1"
-  # The check is the quickest part to compile, and meets most mistakes. The compiler's command would bury them.
-  for target in loops/libown.a lanewarp-try; do
-    if ! ninja --quiet -C "$build_folder" "$target" 2>&1 | sed -E '/FAILED: /,+1d; /^ninja: (Entering|build stopped)/d' >&2; then
-      say "$1 does not compile"
-      return 2
-    fi
-  done
-  cp "$build_folder/lanewarp-try" "$program"
-}
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=tools/environment.sh
+source "$root/tools/environment.sh"
 
-if [[ $# -eq 0 || $1 == -* || ! -e $1 ]]; then
-  say "${1:+$1: no such file; }usage: ./run try FILE [bench options]; docs/own-loop.md shows a loop"
-  exit 2
+# The harness is built already, so none of its libraries is needed.
+system_suffices() { type -P g++ >/dev/null && python_suffices; }
+
+if [[ ! " ${*:2} " =~ \ (-h|--help)\  ]]; then
+  only_measures=true build_folder=$(dirname "$1")
+  enter_environment
+  LANEWARP_PEER_COMPILER=$(peer_compiler)
+  export LANEWARP_PEER_COMPILER LANEWARP_CCCL=${cccl-} LANEWARP_HAS_NVCC=${cuda#none}
 fi
-previous=""
-for argument in "${@:2}"; do
-  [[ $previous =~ ^--(benchmark_)?out$ ]] && argument=--out=$argument
-  if [[ $argument =~ ^--(benchmark_)?out=(.*) && ${BASH_REMATCH[2]} -ef $1 ]]; then
-    say "--out: $1 is also the loop, and would be lost"
-    exit 2
-  fi
-  previous=$argument
-done
-build "$build_folder" lanewarp
-program=$build_folder/lanewarp-try-$$
-trap 'rm -f "$program"' EXIT
-# shellcheck disable=SC2094 # the folder is opened only to lock it
-(flock 9 && compile_loop "$1") 9<"$build_folder"
+LANEWARP_CACHE=$(cache_folder)
+export LANEWARP_CACHE LANEWARP_ROOT=$root PYTHONPATH=$root/python:$root/scripts
+# -P: a folder named lanewarp where the user stands must not shadow the package.
+exec python3 -P -m lanewarp.trying "$@"

@@ -26,6 +26,7 @@ constexpr const char* introduction =
 
 Commands:
   bench [options]            measure (the default)
+  try FILE [options]         measure your own C or C++ function on both sides; see try --help
   verify [options]           check every variant without timing
   list [options]             name the cases that bench would measure
   info                       describe this machine
@@ -43,6 +44,7 @@ constexpr const char* examples = R"(Examples:
   lanewarp bench --workload add --size 2^20 --block 32:1024 --grid 1,132
   lanewarp bench --input amg.json --type f64 --out amg-result.json
   lanewarp bench --workload add --input x=a.npy --input y=table.csv --column price
+  lanewarp bench --workload reduce --with mine.cu
   lanewarp verify --side gpu --size 1000003
 
 A LIST is comma-separated and replaces its axis in every sweep of the preset.
@@ -246,6 +248,7 @@ void add_case_options(CLI::App& app, Selection& chosen, const Registry& registry
   group.names_of("--scope", chosen.scopes);
   group.names_of("--transfer", chosen.transfers);
   group.counts("--block", "threads in a GPU block; numbers or doubling ranges", chosen.blocks);
+  group.value("--with", "FILE", "your own version of the workload, in C, C++ or CUDA; repeatable");
   group.counts("--grid", "blocks in the grid of the strided variant", chosen.grids);
 }
 
@@ -391,7 +394,7 @@ Command take_command(std::vector<std::string>& arguments) {
   if (arguments.empty() || arguments.front().starts_with('-')) return Command::bench;
   const std::string word = arguments.front();
   if (std::ranges::count(names(Command{}), word) == 0) {
-    throw UsageError(fmt::format("'{}' is not a command; valid: {}, {}", word, listed(names(Command{})),
+    throw UsageError(fmt::format("'{}' is not a command; valid: {}, try, {}", word, listed(names(Command{})),
                                  listed(python_commands)));
   }
   arguments.erase(arguments.begin());

@@ -11,6 +11,8 @@
 #include "benchmarks/output/build_info.hpp"
 #include "benchmarks/output/description.hpp"
 #include "benchmarks/output/progress.hpp"
+#include "benchmarks/tried/manifest.hpp"
+#include "benchmarks/tried/trial.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 
@@ -71,12 +73,26 @@ std::optional<OutputFile> open_output(const Options& options) {
   return OutputFile(options.out);
 }
 
-int run_command(const std::vector<std::string>& arguments, const Registry& registry) {
+/// Whether there is code of the user's that is still to be compiled.
+bool has_own_code(const std::vector<std::string>& arguments) {
+  return (!arguments.empty() && arguments.front() == "try") ||
+         std::ranges::any_of(arguments, [](const std::string& word) {
+           return word == "--with" || word.starts_with("--with=");
+         });
+}
+
+int run_command(const std::vector<std::string>& arguments, const Registry& registry,
+                const Manifest& manifest) {
   if (!arguments.empty() && std::ranges::find(python_commands, arguments.front()) != python_commands.end()) {
     hand_over_to_python(arguments);
   }
+  if (has_own_code(arguments)) hand_over_to_try(arguments);
   const std::optional<Options> options = parse_command_line(arguments, registry);
   if (!options) return 0;
+  if (!manifest.trial().is_null()) {
+    run_trial(manifest, *options, registry);
+    return 0;
+  }
   restart_unless_openmp_is_set(arguments, options->command == Command::bench && !options->dry_run);
   std::optional<OutputFile> file = open_output(*options);
 
@@ -111,12 +127,11 @@ int run_command(const std::vector<std::string>& arguments, const Registry& regis
 
 int run_main(int argc, char** argv, const std::vector<Module>& own) {
   try {
-    Registry registry(own);
-    const std::vector<const Workload*> chosen = registry.default_workloads();
+    const Manifest manifest;
+    Registry registry(manifest.with_its_module(own));
     if (!own.empty()) registry.command = shell_quoted(std::filesystem::path(argv[0]).filename().string());
-    if (chosen.size() == 1 && chosen.front()->is_loop())
-      registry.command = "./run try " + shell_quoted(chosen.front()->definition().loop_file);
-    return run_command({argv + 1, argv + argc}, registry);
+    manifest.add_to(registry);
+    return run_command({argv + 1, argv + argc}, registry, manifest);
   } catch (const UsageError& error) {
     say(error.what());
     return 2;

@@ -1,5 +1,6 @@
 #include "benchmarks/cli/process.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <omp.h>
 #include <sched.h>
@@ -43,6 +44,7 @@ std::string variable(const char* name) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
+  setenv("LANEWARP_COMMAND", program_invocation_name, 0);  // for the commands that Python suggests
   execvp(pointers.front(), pointers.data());
   throw std::runtime_error(fmt::format("cannot run {}: {}", words.front(), std::strerror(errno)));
 }
@@ -98,6 +100,19 @@ Deadline::Deadline(std::function<void()> last_words) {
   });
 }
 
+DiscardedOutput::DiscardedOutput() : saved_(dup(STDOUT_FILENO)) {
+  static_cast<void>(std::fflush(stdout));
+  const int nowhere = open("/dev/null", O_WRONLY);
+  dup2(nowhere, STDOUT_FILENO);
+  close(nowhere);
+}
+
+DiscardedOutput::~DiscardedOutput() {
+  static_cast<void>(std::fflush(stdout));
+  dup2(saved_, STDOUT_FILENO);
+  close(saved_);
+}
+
 void restart_unless_openmp_is_set(const std::vector<std::string>& arguments, bool timing) {
   bool differs = timing && variable("OMP_WAIT_POLICY") != "active";
   for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "GOMP_SPINCOUNT"}) {
@@ -127,6 +142,12 @@ void hand_over_to_python(const std::vector<std::string>& arguments) {
     python = access(build_info().python.c_str(), X_OK) == 0 ? build_info().python : "python3";
   // -P: a folder named lanewarp where the user stands must not shadow the package.
   become({python, "-P", "-m", "lanewarp"}, arguments);
+}
+
+void hand_over_to_try(const std::vector<std::string>& arguments) {
+  const fs::path installed = this_program().parent_path().parent_path() / "share/lanewarp";
+  const fs::path root = fs::exists(installed) ? installed : fs::path(build_info().scripts).parent_path();
+  become({"bash", (root / "tools/try.sh").string(), this_program().string()}, arguments);
 }
 
 }  // namespace lanewarp

@@ -1,4 +1,4 @@
-// The process itself: its signals, its OpenMP settings, and handing over to Python.
+// The process itself: its signals, its OpenMP settings, and handing over to Python or to `try`.
 #pragma once
 
 #include <array>
@@ -34,11 +34,26 @@ class Deadline {
   std::jthread watcher_;
 };
 
+/// While it lives, standard output goes nowhere. A user's function may print, and is called many times.
+class DiscardedOutput {
+ public:
+  DiscardedOutput();
+  DiscardedOutput(const DiscardedOutput&) = delete;
+  DiscardedOutput& operator=(const DiscardedOutput&) = delete;
+  ~DiscardedOutput();
+
+ private:
+  int saved_;
+};
+
 /// OpenMP reads its settings before `main`. If they are not ours (waiting threads spin, and the runtime pins
 /// none), this sets them and starts the program again; otherwise it returns.
 void restart_unless_openmp_is_set(const std::vector<std::string>& arguments, bool timing);
 
 /// Becomes `python -m lanewarp ARGUMENTS`.
 [[noreturn]] void hand_over_to_python(const std::vector<std::string>& arguments);
+
+/// Becomes the script that compiles a user's code and then starts this program again with it.
+[[noreturn]] void hand_over_to_try(const std::vector<std::string>& arguments);
 
 }  // namespace lanewarp

@@ -80,8 +80,8 @@ void Fixture::fill(Data data, std::uint64_t seed) {
   data_ = data;
   seed_ = seed;
   resident_ = false;
-  fill_inputs(problem_, data, seed, input_);
   judge_ = nullptr;
+  fill_inputs(problem_, data, seed, input_);
   reset_outputs(pageable_);
   for (std::size_t k = 0; k < specs_.size(); ++k) {
     if (pinned_ && specs_[k].is_read()) (*pinned_)[k].copy_from(pageable_[k]);
@@ -110,7 +110,7 @@ cpu::Context Fixture::context_for(int threads) const {
 
 void Fixture::reset_outputs(HostArrays& arrays) {
   for (std::size_t k = 0; k < specs_.size(); ++k) {
-    if (specs_[k].access == Access::out) arrays[k].poison();
+    if (specs_[k].access == Access::out) arrays[k].fill(specs_[k].starts_at_zero ? 0 : poison_byte);
     if (specs_[k].access == Access::in_out) arrays[k].copy_from(originals_.at(k));
   }
 }
@@ -219,7 +219,10 @@ Checked Fixture::check(const Case& one, const Implementation& implementation) {
   }
   if (checked.verdict.fault.empty()) checked.verdict = judge_(after);
   if (!check_guards(one, arrays)) checked.verdict.fault = "it wrote outside its arrays";
-  if (data_ == Data::timed && checked.verdict.fault.empty()) checked.checksum = checksum_of(specs_, after);
+  if (data_ == Data::timed && checked.verdict.fault.empty()) {
+    const std::optional<double> own = problem_.workload->checksum(after);
+    checked.checksum = own ? *own : checksum_of(specs_, after);
+  }
   return checked;
 }
 

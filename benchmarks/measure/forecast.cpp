@@ -25,7 +25,9 @@ std::string series_of(Case one) {
 }
 
 double bytes_of(const Group& group, const Method& method) {
-  const auto each = static_cast<double>(group.problem.workload->nominal_bytes(group.problem));
+  const Workload& workload = *group.problem.workload;
+  const double each = std::max(static_cast<double>(workload.nominal_bytes(group.problem)),
+                               sizeof(float) * workload.work(group.problem));
   const double calls = (method.repetitions * static_cast<double>(method.calls.value_or(1))) + calls_beside;
   return each * calls * static_cast<double>(group.cases.size() + 1);
 }
@@ -59,14 +61,15 @@ double Forecast::seconds(std::span<const Group> groups) const {
 bool Forecast::is_too_slow(const Case& one) const {
   const auto found = largest_of_series_.find(series_of(one));
   if (found == largest_of_series_.end() || found->second.seconds < telling_call_seconds) return false;
-  const auto [n, seconds] = found->second;
-  return seconds * static_cast<double>(one.problem.n) / static_cast<double>(n) > slow_call_seconds;
+  const auto [work, seconds] = found->second;
+  return seconds * one.problem.workload->work(one.problem) / work > slow_call_seconds;
 }
 
 void Forecast::learn(const Group& group, std::span<const Outcome> outcomes, double seconds) {
   for (const Outcome& outcome : outcomes) {
     if (!outcome.samples.empty())
-      largest_of_series_[series_of(*outcome.subject)] = {group.problem.n, median_of(outcome.seconds())};
+      largest_of_series_[series_of(*outcome.subject)] = {group.problem.workload->work(group.problem),
+                                                         median_of(outcome.seconds())};
   }
   // An experiment may be slow on purpose.
   const bool typical = std::ranges::all_of(group.cases, [](const Case& one) { return one.claim.empty(); });

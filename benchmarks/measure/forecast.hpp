@@ -26,7 +26,7 @@ class Forecast {
   double least_seconds(const Group& group) const;
 
   struct Measured {
-    std::size_t n;
+    double work;
     double seconds;
   };
 

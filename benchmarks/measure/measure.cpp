@@ -26,6 +26,9 @@ constexpr double long_call_seconds = 0.02;
 /// Half the resolution of CUDA's events. It is the same all through a process, so no repetition shows it.
 constexpr double event_error_ns = 250;
 
+/// A function's check allows what rounding can do to it, which in a long sum of floats is much.
+constexpr double notable_error = 1e-3;
+
 constexpr std::int64_t max_calls = 1'000'000'000;
 
 /// How often so far the system has taken a processor from one of our threads.
@@ -92,7 +95,8 @@ void Measurement::fill(Data data) {
 void Measurement::check_all(Data data) {
   for (const std::size_t k : standing()) {
     const Case& one = group_.cases[k];
-    for (const Implementation& implementation : one.implementations) {
+    for (std::size_t each = 0; each < one.implementations.size(); ++each) {
+      const Implementation& implementation = one.implementations[each];
       tick_();
       Checked checked = fixture_->check(one, implementation);
       std::string& fault = checked.verdict.fault;
@@ -100,16 +104,19 @@ void Measurement::check_all(Data data) {
         fault = fmt::format("its error of {:.2g} is past the bound of {:g}", checked.verdict.rel_error,
                             error_bound(problem_.type));
       }
-      if (!fault.empty())
+      if (!fault.empty() && implementation.is_optional()) {
+        timings_[k].passed_over.insert(each);
+      } else if (!fault.empty()) {
         outcomes_[k].fault =
             implementation.name().empty() ? fault : fmt::format("{} ({})", fault, implementation.name());
+      }
       if (data == Data::timed) timings_[k].checked.push_back(std::move(checked));
     }
   }
 }
 
 bool Measurement::is_inaccurate(const Checked& checked) const {
-  return checked.verdict.rel_error > error_bound(problem_.type);
+  return !problem_.workload->is_function() && checked.verdict.rel_error > error_bound(problem_.type);
 }
 
 /// Another case ran last, so the caches, the clocks and the threads are first brought back to this one's
@@ -155,12 +162,14 @@ void Measurement::calibrate(std::size_t k) {
   constexpr double far_behind = 1.3;
   choose_calls(k);
   const Case& one = group_.cases[k];
-  if (one.implementations.size() == 1) return;
   Timing& timing = timings_[k];
   const bool is_long = timing.call_seconds >= long_call_seconds;
   const std::int64_t calls = (outcomes_[k].calls + 2) / 3;
   std::map<std::size_t, std::vector<double>> shares;
-  for (std::size_t each = 0; each < one.implementations.size(); ++each) shares[each];
+  for (std::size_t each = 0; each < one.implementations.size(); ++each) {
+    if (!timing.passed_over.contains(each)) shares[each];
+  }
+  if (shares.size() == 1) return;
   for (int trial = 0; trial < (is_long ? 3 : implementation_trials) && shares.size() > 1; ++trial) {
     double best = std::numeric_limits<double>::infinity();
     for (auto& [each, times] : shares)
@@ -196,6 +205,12 @@ void Measurement::count(std::size_t k, const Counters& facts, const Footprint& f
         "a thread could not be pinned to {}, so it may move or share a core", team::pinning_failure()));
   }
   set("rel_error", checked.verdict.rel_error);
+  if (problem_.workload->is_function() && checked.verdict.rel_error > notable_error) {
+    outcome.warnings.push_back(fmt::format(
+        "{}: at some sizes rounding leaves {} off by over {:g}%; the accuracy table has the errors, and "
+        "--tolerance sets a bound",
+        problem_.workload->name(), one.variant, 100 * notable_error));
+  }
   if (is_inaccurate(checked)) set("inaccurate", 1);
   if (std::isfinite(checked.checksum)) set("checksum", checked.checksum);
   outcome.implementation = one.implementations[timings_[k].chosen].name();

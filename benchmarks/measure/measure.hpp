@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,7 +53,8 @@ class Measurement {
  private:
   /// How a case is timed.
   struct Timing {
-    std::vector<Checked> checked;  ///< on the timed data, for each implementation
+    std::vector<Checked> checked;       ///< on the timed data, for each implementation
+    std::set<std::size_t> passed_over;  ///< the optional ones that failed a check
     std::size_t chosen = 0;
     double call_seconds = 0;  ///< by the wall, with any flush
   };

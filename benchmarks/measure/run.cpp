@@ -38,6 +38,7 @@ Json describe_run(const Options& options, const Method& method, const Registry& 
   const std::string hardware = machine.host.model + (machine.device ? " + " + machine.device->name : "");
   return {{"label", options.label.empty() ? hardware : options.label},
           {"command", options.command_line},
+          {"notes", registry.notes},
           {"preset", options.selection.preset},
           {"seed", method.seed},
           {"repetitions", method.repetitions},
@@ -111,7 +112,9 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
     }
     result.update(outcomes);
   };
+  std::optional<DiscardedOutput> discarded(std::in_place);
   const auto finish = [&](bool complete) {
+    discarded.reset();
     result.finish(complete, clock.seconds(), options.report_aggregates_only);
     print_result(result, options.format, options.report_aggregates_only || options.display_aggregates_only);
   };
@@ -167,6 +170,7 @@ int run_checks(const Options& options, const Plan& plan, const Machine& machine)
   };
   try {
     const Deadline deadline([] { say("interrupted"); });
+    const DiscardedOutput discarded;
     runner.run_passes();
   } catch (const Interrupted& interrupt) {
     runner.clear_progress();

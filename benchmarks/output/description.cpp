@@ -131,6 +131,7 @@ Json describe_workloads(const Registry& registry) {
     if (workload->is_loop())
       workloads[workload->name()]["loop"] = {{"file", workload->definition().loop_file},
                                              {"sha256", workload->definition().loop_sha256}};
+    if (workload->is_function()) workloads[workload->name()]["size"] = workload->definition().size_name;
   }
   return workloads;
 }

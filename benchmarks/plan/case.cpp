@@ -28,6 +28,13 @@ std::string Case::name() const {
 
 std::string Case::contradiction() const {
   if (is_mapped() && scope != Scope::pinned) return "transfer:mapped exists only in scope:pinned";
+  const gpu::Kernel* on_gpu = implementations.empty() ? nullptr : implementations.front().gpu;
+  if (on_gpu != nullptr && is_mapped() && !on_gpu->suits_mapping)
+    return fmt::format("transfer:mapped cannot run {}, whose atomics or repeated reads would each cross PCIe",
+                       variant);
+  if (on_gpu != nullptr && on_gpu->waits && (is_timed_on_device() || is_back_to_back()))
+    return fmt::format("scope:{} cannot run {}, which waits for the GPU during its call", name_of(scope),
+                       variant);
   if (!is_back_to_back()) return "";
   const std::string axis = side == Side::cpu ? "team:kept" : fmt::format("scope:{}", name_of(scope));
   if (cache == Cache::cold) return axis + " has no cache:cold, since nothing comes between its calls";

@@ -57,6 +57,9 @@ std::vector<Problem> problems_of(const Sweep& sweep, const Subject& subject) {
   for (const auto& [name, values] : sweep.axes) {
     if (subject.varies(name)) vary_axis(problems, *subject.workload->find_axis(name), values);
   }
+  if (subject.sizes.empty() && !sweep.has_given_sizes) {
+    for (Problem& problem : problems) problem.n = subject.workload->size_for(problem);
+  }
   std::erase_if(problems, [&](const Problem& problem) { return problem.array_bytes() > sweep.most_bytes; });
   if (!sweep.samples_axes) return problems;
 
@@ -81,7 +84,9 @@ std::vector<Case> cases_of(const Sweep& sweep, const Subject& subject, const Reg
   std::erase_if(cases, [](const Case& one) { return one.implementations.empty(); });
   vary(cases, sweep.caches, &Case::cache);
   if (sweep.side == Side::cpu) {
-    vary(cases, sweep.threads, &Case::threads);
+    vary(cases, sweep.threads, [](Case& one, int threads) {
+      one.threads = one.implementations.front().cpu->is_serial ? 1 : threads;
+    });
     vary(cases, sweep.teams, [](Case& one, Team team) { one.team = one.threads == 1 ? Team::forked : team; });
   } else {
     vary(cases, sweep.scopes, &Case::scope);

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "common/error.hpp"
+#include "common/text.hpp"
 
 namespace lanewarp {
 namespace {
@@ -96,7 +97,6 @@ void require_kept(const UserArray& array, Type type, std::string_view cure) {
 /// holds all.
 std::vector<Type> types_for(const std::vector<const UserArray*>& data, const Workload& workload,
                             const Selection& selection) {
-  if (data.empty()) return {};
   for (const Type type : selection.types) {
     for (const UserArray* array : data)
       require_kept(*array, type, "leave out --type, or convert the array yourself");
@@ -112,6 +112,33 @@ std::vector<Type> types_for(const std::vector<const UserArray*>& data, const Wor
   return {all(suits_f32) ? Type::f32 : Type::f64};
 }
 
+/// The n at which a function's files have the lengths of their arrays. Empty if no file's length depends on
+/// n.
+std::vector<std::size_t> size_from_lengths(const Workload& function, const Source& source) {
+  std::optional<std::size_t> size;
+  const UserArray* first = nullptr;
+  for (const ArraySpec* spec : inputs_of(function)) {
+    const UserArray* array = source.find(spec->role);
+    const auto length_at = [&](std::size_t n) {
+      return Problem{.workload = &function, .n = n}.length(*spec);
+    };
+    if (array == nullptr || length_at(1024) == length_at(2048)) continue;
+    std::size_t end = 1;
+    while (end < max_count && length_at(end) < array->count) end *= 2;
+    const std::size_t n =
+        *std::ranges::partition_point(std::views::iota(std::size_t{1}, end),
+                                      [&](std::size_t each) { return length_at(each) < array->count; });
+    if (size && *size != n) {
+      throw UsageError(fmt::format(
+          "{} makes n {}, and {} makes it {}; give n with --size, and each file sets the length of its array",
+          first->name(), *size, array->name(), n));
+    }
+    size = n;
+    first = array;
+  }
+  return size ? std::vector{*size} : std::vector<std::size_t>{};
+}
+
 Subject subject_of(const Workload& workload, Source source, const Selection& selection) {
   Subject subject{.workload = &workload};
   std::vector<const UserArray*> data;
@@ -123,6 +150,7 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
         fmt::format("{}{}:{}{:08x}", source.name.empty() ? "" : "+", array->name(),
                     spec == leading_input(workload) ? "" : fmt::format("{}:", spec->role), array->hash);
     if (spec->type) require_kept(*array, *spec->type, fmt::format("{} has that type", spec->role));
+    if (workload.is_function()) continue;
     if (!spec->holds_indices && !spec->type) data.push_back(array);
     if (spec->extent == Extent::whole) {
       if (array->count > max_table_size)
@@ -142,7 +170,9 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
     streamed = array;
     subject.sizes = {array->count};
   }
-  subject.types = types_for(data, workload, selection);
+  if (workload.is_function() && selection.sizes.empty()) subject.sizes = size_from_lengths(workload, source);
+  subject.types =
+      data.empty() ? types_of_function(workload, selection) : types_for(data, workload, selection);
   subject.source = std::make_shared<const Source>(std::move(source));
   return subject;
 }
@@ -197,6 +227,11 @@ std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<cons
                                   fmt::join(uses[k], ", ")));
   }
   return subjects;
+}
+
+std::vector<Type> types_of_function(const Workload& workload, const Selection& selection) {
+  return workload.is_function() && selection.types.empty() ? workload.definition().types
+                                                           : std::vector<Type>{};
 }
 
 void require_fitting_inputs(const Problem& problem) {

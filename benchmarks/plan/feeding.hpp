@@ -18,4 +18,7 @@ std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<cons
 /// table.
 void require_fitting_inputs(const Problem& problem);
 
+/// A function runs in its own type, unless --type is given. Empty for any other workload.
+std::vector<Type> types_of_function(const Workload& workload, const Selection& selection);
+
 }  // namespace lanewarp

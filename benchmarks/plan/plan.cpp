@@ -42,6 +42,7 @@ Sweep replaced(Sweep sweep, const Selection& selection) {
   replace(sweep.variants, selection.variants);
   replace(sweep.types, selection.types);
   replace(sweep.sizes, selection.sizes);
+  sweep.has_given_sizes = !selection.sizes.empty();
   if (!selection.sizes.empty() || !selection.inputs.empty()) sweep.most_bytes = Sweep{}.most_bytes;
   replace(sweep.threads, selection.threads);
   replace(sweep.teams, selection.teams);
@@ -62,7 +63,8 @@ std::vector<Subject> choose_subjects(const Selection& selection, const Registry&
   const std::vector<const Workload*> workloads = selected_workloads(selection, registry);
   std::vector<Subject> subjects;
   if (selection.inputs.empty()) {
-    for (const Workload* workload : workloads) subjects.push_back({workload});
+    for (const Workload* workload : workloads)
+      subjects.push_back({.workload = workload, .types = types_of_function(*workload, selection)});
     return subjects;
   }
   const Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads());
@@ -98,8 +100,11 @@ void omit_lacking_types(const Selection& selection, const Subject& subject, cons
 }
 
 /// A variant that a module introduces joins every sweep that has a standard one of its role; a user's goes
-/// with ours.
+/// with ours. A user's function has no xsimd kernels, so its `auto` runs wherever they would.
 void add_own_variants(Sweep& sweep, const Registry& registry) {
+  const bool has_function = std::ranges::any_of(registry.default_workloads(), &Workload::is_function);
+  if (has_function && std::ranges::count(sweep.variants, simd_variants().back()) > 0)
+    sweep.variants.emplace_back("auto");
   for (const ListedVariant& own : registry.variants) {
     const auto is_alike = [&](const std::string& name) {
       return registry.find_variant(name)->role == (own.role == Role::user ? Role::ours : own.role);
@@ -221,7 +226,10 @@ std::function<bool(const std::string&)> make_filter(const std::string& text) {
     std::vector<std::string_view> variants;
     for (const ListedVariant& variant : registry.variants) {
       const bool present = selection.includes(variant.side) && (variant.side == Side::cpu || machine.device);
-      if (present && !registry.implementations({workload}, variant.side, variant.name).empty())
+      if (present &&
+          !registry
+               .implementations({workload, workload->definition().types.front()}, variant.side, variant.name)
+               .empty())
         variants.push_back(variant.name);
     }
     offers.push_back(fmt::format("{} ({})", workload->name(), fmt::join(variants, ", ")));

@@ -23,6 +23,7 @@ struct Sweep {
   std::vector<std::string> variants{};
   std::vector<Type> types{Type::f32};
   std::vector<std::size_t> sizes{};
+  bool has_given_sizes = false;  ///< they are values of n, not numbers of elements to come near
   std::size_t most_bytes =
       std::numeric_limits<std::size_t>::max();  ///< of all arrays; larger sizes are not run
   AxisLists axes{};

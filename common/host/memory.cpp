@@ -73,9 +73,8 @@ std::uint64_t HostBuffer::hash() const {
                    [bytes = data_](std::size_t i) { return word_hash(bytes.data(), bytes.size(), i); });
 }
 
-void HostBuffer::poison() {
-  team::for_blocks(data_.size(),
-                   [&](Range block) { std::memset(&data_[block.begin], poison_byte, block.size()); });
+void HostBuffer::fill(unsigned char value) {
+  team::for_blocks(data_.size(), [&](Range block) { std::memset(&data_[block.begin], value, block.size()); });
 }
 
 void HostBuffer::copy_from(const HostBuffer& other) {

@@ -33,7 +33,8 @@ class HostBuffer {
   /// Whether both guard zones are whole. Mends them if not.
   bool check_guards();
 
-  void poison();
+  void fill(unsigned char value);
+  void poison() { fill(poison_byte); }
   void copy_from(const HostBuffer& other);
   std::uint64_t hash() const;
 

@@ -74,7 +74,7 @@ Summary summarise(const UserArray& array);
   return with_any_type(type, [=]<class T>(T) {
     using Limits = std::numeric_limits<T>;
     if constexpr (Limits::is_integer) {
-      const double past_max = static_cast<double>(std::uint64_t{1} << Limits::digits);
+      const double past_max = 2 * static_cast<double>(std::uint64_t{1} << (Limits::digits - 1));
       return value >= static_cast<double>(Limits::min()) && value < past_max &&
              static_cast<double>(static_cast<T>(value)) == value;
     } else {

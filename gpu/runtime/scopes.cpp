@@ -19,9 +19,7 @@ class CudaArrays final : public DeviceArrays {
         specs_(problem.workload->arrays()),
         device_(device),
         streams_(streams),
-        arguments_(problem.arguments()),
-        pinned_steps_(plan_steps(problem, false)),
-        staged_steps_(plan_steps(problem, true)) {
+        arguments_(problem.arguments()) {
     for (std::size_t k = 0; k < specs_.size(); ++k) {
       arguments_.arrays[k].data = arrays_.emplace_back(problem.bytes(specs_[k]), k).data();
       if (specs_[k].extent == Extent::scalar && specs_[k].is_written()) results_.push_back(k);
@@ -39,7 +37,9 @@ class CudaArrays final : public DeviceArrays {
                 : arrays_[array].download(to.bytes().data());
   }
 
-  void poison(std::size_t array) override { arrays_[array].fill(poison_byte); }
+  void poison(std::size_t array) override {
+    arrays_[array].fill(specs_[array].starts_at_zero ? 0 : poison_byte);
+  }
 
   std::uint64_t hash(std::size_t array) override { return device_hash(arrays_[array], device_); }
 
@@ -103,14 +103,14 @@ class CudaArrays final : public DeviceArrays {
     const QueueKernel queue = bind_kernel(call, direct ? with_results_on_host() : arguments_);
     if (call.scope == Scope::kernel && !call.checking) return [=, this] { time_on_device(queue); };
     if (!starts_on_host(call.scope)) return [=, this] { launch_and_wait(queue, direct, call.checking); };
-    return [=, this] {
+    const bool pipelined = call.transfer == Transfer::pipelined;
+    const bool staged = pipelined && call.scope == Scope::pageable;
+    return [=, this, steps = plan_steps(problem_, staged, call.kernel->takes_ranges)] {
       const Arguments& host = call.host->arguments();
-      const bool pipelined = call.transfer == Transfer::pipelined;
-      const bool staged = pipelined && call.scope == Scope::pageable;
       if (staged) {
-        streams_.pipeline.run_staged({staged_steps_, host, arguments_, queue}, call.threads);
+        streams_.pipeline.run_staged({steps, host, arguments_, queue}, call.threads);
       } else if (pipelined) {
-        streams_.pipeline.run_pinned({pinned_steps_, host, arguments_, queue});
+        streams_.pipeline.run_pinned({steps, host, arguments_, queue});
       } else {
         copy_launch_copy(host, queue);
       }
@@ -224,8 +224,6 @@ class CudaArrays final : public DeviceArrays {
   const Device& device_;
   Streams& streams_;
   Arguments arguments_;
-  std::vector<Step> pinned_steps_;
-  std::vector<Step> staged_steps_;
   std::vector<DeviceBuffer> arrays_;
   std::map<const Kernel*, DeviceBuffer> scratch_;
   std::map<std::tuple<const Kernel*, unsigned, unsigned>, Graphs> graphs_;  ///< by kernel and geometry

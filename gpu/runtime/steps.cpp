@@ -33,7 +33,6 @@ struct Progress {
 Progress progress_at(const Problem& problem, const ArraySpec& array, std::size_t end) {
   const std::size_t length = problem.length(array);
   if (end == problem.n) return {length, length};
-  if (array.extent != Extent::streamed) return {length, 0};
   const __uint128_t scaled = static_cast<__uint128_t>(end) * length;
   const auto share = static_cast<std::size_t>(scaled / problem.n);
   const std::size_t halo = array.halo ? array.halo(problem) : 0;
@@ -98,14 +97,16 @@ std::vector<Step> plan_copy(Direction direction, Piece whole) {
   return list.steps;
 }
 
-std::vector<Step> plan_steps(const Problem& problem, bool staged) {
+std::vector<Step> plan_steps(const Problem& problem, bool staged, bool in_ranges) {
   const std::vector<ArraySpec>& arrays = problem.workload->arrays();
   const auto total = static_cast<double>(upload_bytes(problem) + download_bytes(problem));
   auto step_bytes =
       static_cast<std::size_t>(std::max(std::sqrt(total * step_cost_bytes), 2 * step_cost_bytes));
   if (staged) step_bytes = std::min(step_bytes, slot_bytes - (4 * arrays.size() * piece_alignment));
 
-  const auto is_streamed = [](const ArraySpec& array) { return array.extent == Extent::streamed; };
+  const auto is_streamed = [=](const ArraySpec& array) {
+    return in_ranges && array.extent == Extent::streamed;
+  };
   const std::size_t sent =
       bytes_where(problem, [&](const ArraySpec& array) { return is_streamed(array) && array.is_read(); });
   const std::size_t fetched =
@@ -131,7 +132,8 @@ std::vector<Step> plan_steps(const Problem& problem, bool staged) {
       if (is_streamed(array) != streamed || array.is_counted() ||
           !(up ? array.is_read() : array.is_written()))
         continue;
-      const std::size_t from = std::exchange(moved[k].*mark, progress_at(problem, array, end).*mark);
+      const Progress progress = progress_at(problem, array, streamed ? end : problem.n);
+      const std::size_t from = std::exchange(moved[k].*mark, progress.*mark);
       const std::size_t each = problem.element_bytes(array);
       list.add(direction, {k, from * each, (moved[k].*mark - from) * each});
     }

@@ -34,7 +34,7 @@ inline constexpr std::size_t piece_alignment = 256;
 /// None of these three includes a counted output, whose length is known only after the call.
 std::size_t upload_bytes(const Problem& problem);
 std::size_t download_bytes(const Problem& problem);
-std::vector<Step> plan_steps(const Problem& problem, bool staged);
+std::vector<Step> plan_steps(const Problem& problem, bool staged, bool in_ranges = true);
 
 /// A staged copy without a kernel.
 std::vector<Step> plan_copy(Direction direction, Piece whole);

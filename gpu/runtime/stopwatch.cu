@@ -52,8 +52,8 @@ double Stopwatch::stop(cudaStream_t stream) {
   check(cudaEventSynchronize(end_.get()), "running a kernel");
   if (gate->gave_up != 0) {
     throw std::runtime_error(
-        "the kernel scope cannot be timed while launches block (a profiler, a sanitizer or "
-        "CUDA_LAUNCH_BLOCKING); "
+        "the kernel scope cannot be timed while launches block (a profiler, a sanitizer, "
+        "CUDA_LAUNCH_BLOCKING, or a variant that waits); "
         "use --scope call, or verify");
   }
   float milliseconds = 0;

@@ -2,11 +2,9 @@
 
 import argparse
 import importlib
-import sys
 from collections.abc import Sequence
 
-from lanewarp.errors import InputError
-from lanewarp.text import printable
+from lanewarp.terminal import exit_status_of
 
 COMMANDS = {
     "report": "charts, tables and a page, from result files",
@@ -28,11 +26,9 @@ def main(arguments: Sequence[str]) -> int:
             module = importlib.import_module(f"lanewarp.commands.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    parsed = parser.parse_args(arguments)
-    try:
-        return int(parsed.run(parsed))
-    except (InputError, OSError) as error:
-        print(f"lanewarp: {printable(str(error))}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
-    except KeyboardInterrupt:
-        return 130
+    parsed, further = parser.parse_known_args(arguments)
+    if further and not hasattr(module, "take_further"):
+        parser.error(f"unrecognized arguments: {' '.join(further)}")
+    if further:
+        module.take_further(parser, parsed, further)
+    return exit_status_of(lambda: int(parsed.run(parsed)))

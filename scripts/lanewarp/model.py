@@ -187,6 +187,10 @@ class Workload:
     formula: str
     arrays: tuple[Array, ...]
     defaults: Mapping[str, str]
+    file: str = ""
+    """Of a user's loop or function."""
+    size_name: str = ""
+    """Of a user's function: the parameter that n is, which need not count elements."""
 
 
 @dataclass(frozen=True)
@@ -229,6 +233,8 @@ class Run:
     cases: tuple[Case, ...]
     """Probes and experiments too."""
     disturbed: tuple[Note, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What a reader should know of the user's code."""
 
     def select(self, claim: str | None = None, **wanted: object) -> list[Case]:
         """The cases that match, in the file's order. Experiments are left out unless `claim` names one."""

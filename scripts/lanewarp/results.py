@@ -203,7 +203,8 @@ def _workload_of(name: str, entry: Mapping[str, Any]) -> Workload:
         for a in entry["arrays"]
     )
     defaults = {key: _text(value) for key, value in entry["axes"].items()}
-    return Workload(name, _text(entry["formula"]), tuple(arrays), defaults)
+    file, size_name = entry.get("loop", {}).get("file", ""), entry.get("size", "")
+    return Workload(name, _text(entry["formula"]), tuple(arrays), defaults, _text(file), _text(size_name))
 
 
 def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
@@ -234,6 +235,7 @@ def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
             for name, entry in own["variants"].items()
         },
         warnings=tuple(map(_text, own["warnings"])),
+        notes=tuple(map(_text, own.get("notes", ()))),
         omitted=notes("omitted"),
         wrong=notes("wrong"),
         disturbed=notes("disturbed") if "disturbed" in own else (),

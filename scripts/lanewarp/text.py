@@ -5,13 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from lanewarp.stats import Estimate
+from lanewarp.terminal import printable as printable
 
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
-
-
-def printable(text: str) -> str:
-    """Without what a terminal would obey, and on one line."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def number(value: float) -> str:

@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 
 from lanewarp import text
-from lanewarp.analysis import link, lookup
+from lanewarp.analysis import link, lookup, suggestion
 from lanewarp.analysis.crossover import Winner, winner_of
 from lanewarp.analysis.curves import Prediction, between_inputs, predict
 from lanewarp.analysis.problems import (
@@ -159,16 +159,6 @@ def _predict(
     )
 
 
-def _command(question: Question) -> str:
-    """The one that measures what is asked."""
-    problem = question.problem
-    axes = "".join(f" --axis {key}={value}" for key, value in problem.axes)
-    given = " --input FILE" if problem.input_name else f"{axes} --size {question.n}"
-    return (
-        f"lanewarp bench --workload {problem.workload} --type {problem.type} --cache {problem.cache}{given}"
-    )
-
-
 def _refusal(run: Run, question: Question, scope: str | None) -> InputError:
     problem = question.problem
     places = [Place(scope, one) for one in (None, *_transfers(question))] if scope else [None]
@@ -179,12 +169,13 @@ def _refusal(run: Run, question: Question, scope: str | None) -> InputError:
     if not scope and question.threads:
         what, held = f"{what} with threads:{question.threads}", []
     span = " to ".join(dict.fromkeys(map(text.size, held[:1] + held[-1:])))
-    cause = f"near {text.size(question.n)} elements, only at {span}" if held else "at such a size"
+    cause = f"near {problem.at(text.size(question.n))}, only at {span}" if held else "at such a size"
     if run.gpu is None and scope:
         return InputError(f"the run has no GPU times ({run.why_no_gpu or 'the GPU was left out'})")
-    command = _command(question)
+    more = []
     if scope in ("pinned", "pageable") and question.transfer:
-        command += f" --scope call,{scope} --transfer {question.transfer}"
+        more = ["--scope", f"call,{scope}", "--transfer", question.transfer]
+    command = suggestion.command(run, problem, question.n, *more)
     return InputError(f"the run has no {what} for {problem} {cause}; measure it: {command}")
 
 
@@ -293,10 +284,10 @@ def _back_to_back(run: Run, waiting: Advice, launch: str) -> Advice:
     gpu, cpu = _predict(run, question, Place(scope)), _predict(run, question, None, either_team=True)
     # Past the measured sizes a fork or a wait counts for little, and those times are known better.
     if gpu is None or cpu is None or question.n > min(gpu.cases[-1].n, cpu.cases[-1].n):
-        what = f"{scope} calls beside a kept team"
+        what = f"{scope} calls{'' if question.problem.size_name else ' beside a kept team'}"
         raise InputError(
-            f"the run has no {what} for {question.problem} at {text.size(question.n)} elements; "
-            f"measure them: {_command(question)}"
+            f"the run has no {what} for {question.problem} at {question.problem.at(text.size(question.n))}; "
+            f"measure them: {suggestion.command(run, question.problem, question.n)}"
         )
     # Between the kept team's sizes the forked one, or one thread, may be known to be faster.
     cpu = min(cpu, waiting.cpu.sources[0], key=lambda one: one.seconds.value)

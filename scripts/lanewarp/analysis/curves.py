@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lanewarp import stats
-from lanewarp.analysis import link
+from lanewarp.analysis import growth, link
 from lanewarp.analysis.bounds import memory_level
 from lanewarp.model import Case, Run
 from lanewarp.stats import Estimate
@@ -42,35 +42,39 @@ class Prediction:
         return min(self.cases, key=lambda case: abs(math.log(case.n / self.n)))
 
 
-def _doublings(a: int, b: int) -> float:
+def _doublings(a: float, b: float) -> float:
     return abs(math.log2(a / b))
 
 
-def _between(a: Case, b: Case, n: int) -> Estimate:
-    """A fixed cost plus a rate is a straight line. Across a cache's edge time grows faster: a power law."""
-    is_steep = b.seconds.value / a.seconds.value > b.n / a.n
-    share = math.log(n / a.n) / math.log(b.n / a.n) if is_steep else (n - a.n) / (b.n - a.n)
+def _between(a: Case, b: Case, n: int, power: float) -> Estimate:
+    """A fixed cost plus a rate is a straight line in the work, n to that power. Across a cache's edge
+    time grows faster: a power law."""
+    first, last, work = (math.pow(size, power) for size in (a.n, b.n, n))
+    is_steep = b.seconds.value / a.seconds.value > last / first
+    share = math.log(n / a.n) / math.log(b.n / a.n) if is_steep else (work - first) / (last - first)
 
     def mix(x: float, y: float) -> float:
         return x * math.pow(y / x, share) if is_steep else x + (y - x) * share
 
-    doubt = _BETWEEN[a.side] ** min(_doublings(n, a.n), _doublings(n, b.n))
+    doubt = _BETWEEN[a.side] ** min(_doublings(work, first), _doublings(work, last))
     return stats.combined(mix, a.seconds, b.seconds).widened(doubt)
 
 
-def _beyond(end: Case, inner: Case, n: int) -> Estimate:
+def _beyond(end: Case, inner: Case, n: int, power: float) -> Estimate:
     """Along the line through the last two sizes, kept between a constant time and a constant rate."""
-    slope = (end.seconds.value - inner.seconds.value) / (end.n - inner.n)
-    growing = min(max(slope * end.n / end.seconds.value, 0), 1)
-    doubt = _BEYOND[end.side] ** min(_doublings(n, end.n), math.log2(REACH))
-    return end.seconds.scaled(1 - growing + growing * n / end.n).widened(doubt)
+    last, before, work = (math.pow(size, power) for size in (end.n, inner.n, n))
+    slope = (end.seconds.value - inner.seconds.value) / (last - before)
+    growing = min(max(slope * last / end.seconds.value, 0), 1)
+    doubt = _BEYOND[end.side] ** min(_doublings(work, last), math.log2(REACH))
+    return end.seconds.scaled(1 - growing + growing * work / last).widened(doubt)
 
 
 def _growth(run: Run, case: Case, n: int) -> float:
     """The work at `n` over the case's. A round trip's is its bytes, of which a table's may be fixed."""
-    if "transfer" in case.axes and case.workload in run.workloads:
+    workload = run.workloads.get(case.workload)
+    if "transfer" in case.axes and workload and not workload.size_name:
         return link.moved_bytes(run, case, n) / link.moved_bytes(run, case, case.n)
-    return n / case.n
+    return math.pow(n / case.n, growth.work_exponent(run, case))
 
 
 def _at_constant_rate(run: Run, end: Case, inner: Case | None, n: int) -> Estimate:
@@ -79,7 +83,8 @@ def _at_constant_rate(run: Run, end: Case, inner: Case | None, n: int) -> Estima
     if inner:
         change = end.seconds.value / (inner.seconds.value * _growth(run, inner, end.n))
         step = min(max(max(change, 1 / change) ** (1.5 / _doublings(end.n, inner.n)), least), step)
-    return end.seconds.scaled(_growth(run, end, n)).widened(step ** math.sqrt(_doublings(n, end.n)))
+    doublings = _doublings(n, end.n) * growth.work_exponent(run, end)
+    return end.seconds.scaled(_growth(run, end, n)).widened(step ** math.sqrt(doublings))
 
 
 def predict(run: Run, series: Mapping[int, Case], n: int) -> Prediction | None:
@@ -92,15 +97,17 @@ def predict(run: Run, series: Mapping[int, Case], n: int) -> Prediction | None:
     above = bisect.bisect(sizes, n)
     if 0 < above < len(sizes):
         a, b = series[sizes[above - 1]], series[sizes[above]]
-        return Prediction(n, _between(a, b, n), (a, b))
+        return Prediction(n, _between(a, b, n, growth.work_exponent(run, b)), (a, b))
 
     end = series[sizes[-1] if above else sizes[0]]
     inner = series[sizes[-2] if above else sizes[1]] if len(sizes) > 1 else None
+    power = growth.work_exponent(run, end)
+    share = math.pow(n / end.n, power)
     # In DRAM the rate no longer changes with the size. A cold case is there at any size, however short.
-    if end.axes["cache"] == "hot" and memory_level(run, end, min(n / end.n, 1)) == "DRAM":
+    if end.axes["cache"] == "hot" and memory_level(run, end, min(share, 1)) == "DRAM":
         return Prediction(n, _at_constant_rate(run, end, inner, n), (end,))
-    if inner and (1 / REACH <= n / end.n <= REACH or n < end.n <= SMALL):
-        return Prediction(n, _beyond(end, inner, n), (inner, end) if above else (end, inner))
+    if inner and (1 / REACH <= share <= REACH or n < end.n <= SMALL ** (1 / power)):
+        return Prediction(n, _beyond(end, inner, n, power), (inner, end) if above else (end, inner))
     return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from lanewarp.analysis import limits
+from lanewarp.analysis import growth, limits
 from lanewarp.analysis.breakdown import launch_seconds
 from lanewarp.model import Array, Case, Run
 from lanewarp.stats import Estimate
@@ -11,6 +11,9 @@ from lanewarp.stats import Estimate
 def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
     """At `n` elements, without scalars. An array that is needed whole has the rest of the upload."""
     workload = run.workloads[case.workload]
+    if workload.size_name:
+        arrays = (array for array in workload.arrays if array.extent != "scalar")
+        return {array: growth.scaled(run, case, f"bytes_of_{array.role}", n) for array in arrays}
     types = {a: a.type or ("i32" if a.indices else case.type) for a in workload.arrays}
     streamed = {a: int(type[1:]) // 8 for a, type in types.items() if a.extent == "streamed"}
     whole = [array for array in workload.arrays if array.extent == "whole"]
@@ -41,7 +44,7 @@ def share_still_moved(run: Run, trip: Case, n: int, resident: Collection[str]) -
             return (first + sent) / up + fetched / down
         return first / up + max(sent / up, fetched / down, (sent + fetched) / both)
 
-    return seconds(resident) / seconds(())
+    return seconds(resident) / seconds(()) if seconds(()) else 1
 
 
 def plain_copies(

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lanewarp.analysis.fastest import fastest
 from lanewarp.model import Case, Run
@@ -17,6 +17,12 @@ class Problem:
     cache: str
     axes: tuple[tuple[str, str], ...] = ()
     """The input's axes that are not at their default."""
+    size_name: str = field(default="", compare=False)
+    """As its workload's."""
+
+    def at(self, size: str) -> str:
+        """`2^20 elements`, or for a user's function `n = 2^10`."""
+        return f"{self.size_name} = {size}" if self.size_name else f"{size} elements"
 
     @property
     def input_name(self) -> str | None:
@@ -65,7 +71,8 @@ BACK_TO_BACK = (Place("queued"), Place("graph"))
 def problem_of(run: Run, case: Case) -> Problem:
     defaults = run.defaults(case.workload)
     axes = tuple((key, value) for key, value in case.input_axes.items() if defaults.get(key) != value)
-    return Problem(case.workload, case.type, case.axes["cache"], axes)
+    size_name = run.workloads[case.workload].size_name if case.workload in run.workloads else ""
+    return Problem(case.workload, case.type, case.axes["cache"], axes, size_name)
 
 
 def place_of(case: Case) -> Place | None:
@@ -130,8 +137,8 @@ def best_kept(run: Run, problem: Problem) -> dict[int, Case]:
 
 
 def in_either_team(run: Run, problem: Problem) -> list[Case]:
-    """The CPU's cases for calls that run back to back."""
-    sizes = _sizes_with_team(run, problem, "kept")
+    """The CPU's cases for calls that run back to back. A user's function forks in each, as it is written."""
+    sizes = _sizes_with_team(run, problem, "forked" if problem.size_name else "kept")
     return [case for case in problems(run).get(problem, ()) if case.side == "cpu" and case.n in sizes]
 
 

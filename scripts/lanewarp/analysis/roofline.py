@@ -1,7 +1,7 @@
 """A loop at one size, as its axis adds arithmetic for each byte."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lanewarp import text
 from lanewarp.analysis.crossover import Duel, DuelSeries
@@ -39,7 +39,7 @@ class Roofline:
 
     @property
     def name(self) -> str:
-        return f"{self.problem} at {text.size(self.n)} elements"
+        return f"{self.problem} at {self.problem.at(text.size(self.n))}"
 
     @property
     def break_evens(self) -> dict[Place, BreakEven]:
@@ -49,7 +49,11 @@ class Roofline:
             for place, cases in self.series.items()
             if place
         }
-        return {place: BreakEven(duels) for place, duels in found.items() if duels}
+        return {
+            place: BreakEven(duels)
+            for place, duels in found.items()
+            if len({intensity(duel.cpu) for duel in duels}) > 1
+        }
 
 
 def _roofline(run: Run, common: Problem, along: Sequence[Problem]) -> Roofline | None:
@@ -67,7 +71,7 @@ def _roofline(run: Run, common: Problem, along: Sequence[Problem]) -> Roofline |
             kept := {
                 place: sorted(cases, key=intensity)
                 for place, cases in series.items()
-                if len(set(map(intensity, cases))) >= _LEAST_POINTS
+                if len(set(map(intensity, cases))) >= (1 if common.size_name else _LEAST_POINTS)
             }
         )
     ]
@@ -75,11 +79,10 @@ def _roofline(run: Run, common: Problem, along: Sequence[Problem]) -> Roofline |
 
 
 def rooflines(run: Run) -> list[Roofline]:
-    """One for each loop, type, cache state and input file whose arithmetic was varied."""
+    """One for each loop, type, cache state and input file whose arithmetic was varied, and for any
+    function."""
     families: dict[Problem, list[Problem]] = {}
     for problem in problems(run):
         inputs = tuple(axis for axis in problem.axes if axis[0] == "input")
-        families.setdefault(Problem(problem.workload, problem.type, problem.cache, inputs), []).append(
-            problem
-        )
+        families.setdefault(replace(problem, axes=inputs), []).append(problem)
     return [one for common, along in families.items() if (one := _roofline(run, common, along))]

@@ -34,7 +34,7 @@ def errors(run: Run, problem: Problem) -> Chart | None:
                 axes.plot(
                     case.n, case.counters["rel_error"], "ko", mfc="none", ms=9, mew=0.7, label="inaccurate"
                 )
-        parts.size_axis(axes, sizes(run, problem))
+        parts.size_axis(axes, sizes(run, problem), problem)
         axes.set_yscale("log")
         parts.label_log_axis(axes.yaxis)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.2g}"))

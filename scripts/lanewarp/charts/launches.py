@@ -33,7 +33,7 @@ def _title(run: Run, problem: Problem) -> str:
     way, cases = list(by_way(run, problem).items())[-1]
     n, case = next(iter(cases.items()))
     time = text.seconds(case.seconds.value)
-    return f"{problem}: at {power(n)} elements a call takes {time} ({_LOOKS[way].label})"
+    return f"{problem}: at {problem.at(power(n))} a call takes {time} ({_LOOKS[way].label})"
 
 
 def call_times(run: Run, problem: Problem) -> Chart | None:
@@ -51,7 +51,7 @@ def call_times(run: Run, problem: Problem) -> Chart | None:
                 floors = {n: 1e6 * one.seconds.value for n in cases if (one := limits.floor(run, cases[n]))}
                 axes.plot(list(floors), list(floors.values()), ":", color=_LOOKS[way].colour, linewidth=1.1)
         axes.plot([], [], ":", color=LIMIT_COLOUR, linewidth=1.1, label="measured limits")
-        parts.size_axis(axes, sizes)
+        parts.size_axis(axes, sizes, problem)
         axes.set_yscale("log")
         parts.label_log_axis(axes.yaxis)
         axes.set_ylabel("microseconds a call")

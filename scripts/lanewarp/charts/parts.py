@@ -66,7 +66,7 @@ def gigabytes(case: Case) -> Estimate:
     return case.bytes_per_second.scaled(1e-9)
 
 
-def size_axis(axes: Axes, sizes: Sequence[int], most_ticks: int = 10) -> None:
+def size_axis(axes: Axes, sizes: Sequence[int], problem: Problem, most_ticks: int = 10) -> None:
     low, high = min(sizes), max(sizes)
     exponents = range(math.ceil(math.log2(low)), math.floor(math.log2(high)) + 1)
     ticks = [2**k for k in exponents[:: -(-len(exponents) // most_ticks) or 1]]
@@ -76,7 +76,7 @@ def size_axis(axes: Axes, sizes: Sequence[int], most_ticks: int = 10) -> None:
     axes.set_xlim(low / 1.4, high * 1.4)
     axes.set_xticks(ticks, [power(n) for n in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlabel("elements")
+    axes.set_xlabel(problem.size_name or "elements")
 
 
 def label_log_axis(axis: Axis) -> None:

@@ -22,6 +22,7 @@ VARIANT_COLOURS = {
     "strided": "#8C510A",
     "vendor": "#CC79A7",
     "tuned": "#D55E00",
+    "ported": "#A23B00",
 }
 LIMIT_COLOUR = "#444444"
 

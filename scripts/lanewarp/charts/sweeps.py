@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lanewarp import text
-from lanewarp.analysis import limits
+from lanewarp.analysis import growth, limits
 from lanewarp.analysis.bounds import cache_capacities
 from lanewarp.analysis.crossover import crossovers
 from lanewarp.analysis.problems import CALL, KERNEL, PLACES, TRANSFERS, Place, Problem, best, leading_problems
@@ -47,7 +47,9 @@ def _draw_caches(axes: Axes, run: Run, case: Case, sizes: Sequence[int]) -> None
         return
     colour, on_cpu = SIDE_COLOURS[case.side], case.side == "cpu"
     for level, capacity in cache_capacities(run, case.side, int(case.counters["cpu_threads"])).items():
-        n = capacity * case.n / case.counters["working_set"]
+        n = case.n * (capacity / case.counters["working_set"]) ** (
+            1 / max(1, growth.exponent(run, case, "working_set"))
+        )
         if sizes[0] <= n <= sizes[-1]:
             axes.axvline(n, color=colour, linewidth=0.6, alpha=0.5, zorder=1)
             axes.text(
@@ -58,7 +60,9 @@ def _draw_caches(axes: Axes, run: Run, case: Case, sizes: Sequence[int]) -> None
             )  # fmt: skip
 
 
-def _draw_throughput(axes: Axes, run: Run, series: Series, elsewhere: Run | None, ticks: int) -> None:
+def _draw_throughput(
+    axes: Axes, run: Run, problem: Problem, series: Series, elsewhere: Run | None, ticks: int
+) -> None:
     link_is_drawn = False
     for place, cases in series.items():
         look, owner = LOOKS[place], elsewhere if place and elsewhere else run
@@ -79,7 +83,7 @@ def _draw_throughput(axes: Axes, run: Run, series: Series, elsewhere: Run | None
             _draw_limit(axes, owner, dict(sorted(every.items())), look.colour)
             link_is_drawn = True
     axes.plot([], [], ":", color=LIMIT_COLOUR, linewidth=1.1, label="measured limits")
-    parts.size_axis(axes, _sizes(series), ticks)
+    parts.size_axis(axes, _sizes(series), problem, ticks)
     axes.set_yscale("log")
 
 
@@ -91,10 +95,10 @@ def _throughput_title(run: Run, problem: Problem, series: Series, elsewhere: Run
         rate = text.number(parts.gigabytes(peak).value)
         where = f"the GPU ({place})" if place else "this CPU"
         other = f"; the GPU is in {ELSEWHERE}" if elsewhere else ""
-        return f"{problem}: {where} reaches {rate} GB/s at {power(peak.n)} elements{other}"
+        return f"{problem}: {where} reaches {rate} GB/s at {problem.at(power(peak.n))}{other}"
     if found.size is None:
-        return f"{problem}: the GPU has no lasting lead up to {power(found.duels[-1].n)} elements"
-    return f"{problem}: with the data on the device, the GPU wins from {power(found.size)} elements"
+        return f"{problem}: the GPU has no lasting lead up to {problem.at(power(found.duels[-1].n))}"
+    return f"{problem}: with the data on the device, the GPU wins from {problem.at(power(found.size))}"
 
 
 def throughput(run: Run, problem: Problem, elsewhere: Run | None = None) -> Chart | None:
@@ -106,7 +110,7 @@ def throughput(run: Run, problem: Problem, elsewhere: Run | None = None) -> Char
     def draw(figure: Figure) -> None:
         panel, add_legend = parts.with_legend(figure)
         axes = panel.subplots()
-        _draw_throughput(axes, run, series, elsewhere, 10)
+        _draw_throughput(axes, run, problem, series, elsewhere, 10)
         parts.label_log_axis(axes.yaxis)
         axes.set_ylabel(parts.RATE_LABEL)
         add_legend(axes, 2)
@@ -127,7 +131,7 @@ def overview(run: Run, elsewhere: Run | None = None) -> Chart | None:
     def draw(figure: Figure) -> None:
         grid = list(figure.subplots(rows, 3, sharey=True, squeeze=False).flat)
         for axes, (problem, series) in zip(grid, panels.items(), strict=False):
-            _draw_throughput(axes, run, series, elsewhere, 5)
+            _draw_throughput(axes, run, problem, series, elsewhere, 5)
             axes.set_title(str(problem), loc="left", fontweight="bold", pad=13)
         for index, axes in enumerate(grid[: len(panels)]):
             parts.label_log_axis(axes.yaxis)
@@ -169,7 +173,7 @@ def share_of_limit(run: Run, problem: Problem) -> Chart | None:
         for place, points in shares.items():
             parts.draw_line(axes, {n: share.scaled(100) for n, share in points.items()}, LOOKS[place])
         axes.axhline(100, color=LIMIT_COLOUR, linestyle=":", linewidth=1.1, label="measured limit")
-        parts.size_axis(axes, _sizes(series))
+        parts.size_axis(axes, _sizes(series), problem)
         # One wide interval must not flatten the rest; every median stays in view.
         highest = max(share.value for points in shares.values() for share in points.values())
         axes.set_ylim(0, 115 * max(highest, 1))
@@ -206,7 +210,7 @@ def machines(runs: Mapping[str, Run], problem: Problem) -> Chart | None:
         axes = panel.subplots()
         for look, cases in lines:
             parts.draw_line(axes, {n: parts.gigabytes(case) for n, case in cases.items()}, look)
-        parts.size_axis(axes, [n for _, cases in lines for n in cases])
+        parts.size_axis(axes, [n for _, cases in lines for n in cases], problem)
         axes.set_yscale("log")
         parts.label_log_axis(axes.yaxis)
         axes.set_ylabel(parts.RATE_LABEL)

@@ -99,7 +99,11 @@ def winner_map(run: Run, problem: Problem) -> Chart | None:
             ticks = range(len(columns) - 1, -1, -((len(columns) + 3) // 4))
             axes.set_xticks(ticks, [power(list(columns)[x]) for x in ticks])
             axes.set_yticks(range(0, len(REUSES), 2), [str(calls) for calls in REUSES[::2]])
-            axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(-0.5, len(REUSES) - 0.5), xlabel="elements")
+            axes.set(
+                xlim=(-0.5, len(columns) - 0.5),
+                ylim=(-0.5, len(REUSES) - 0.5),
+                xlabel=problem.size_name or "elements",
+            )
             axes.set_title(str(place))
         for axes in grid[::2]:
             axes.set_ylabel("calls per round trip")

@@ -25,7 +25,7 @@ from lanewarp.model import Run
 from lanewarp.report import advice as words
 from lanewarp.report import sentences, tables
 
-# Short forms of --axis, as `bench` has them.
+# The built-in workloads' short forms of --axis. `take_further` reads those of any other.
 _AXES = ("pattern", "table-size", "selectivity", "threshold", "order")
 _DEFAULTS = {"data": "host", "reuse": "1", "cache": "hot"}
 
@@ -59,10 +59,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--input", metavar="NAME", help="an input's name or its start, as in amg.json:0")
     for axis in _AXES:
         add(f"--{axis}", dest=axis, metavar="VALUE", help="as for bench")
-    add("--axis", action="append", default=[], metavar="NAME=VALUE", help="any axis of the workload")
+    add(
+        "--axis",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any axis of the workload; --NAME VALUE does too, as in --degree 8",
+    )
     add("--check", type=Path, metavar="HELD_OUT", help="score the advice against a run at other sizes")
     add("--json", action="store_true")
     parser.set_defaults(**_DEFAULTS)
+
+
+def take_further(parser: argparse.ArgumentParser, arguments: argparse.Namespace, words: list[str]) -> None:
+    """Which axes there are depends on the file, so any other option is taken for one, as `bench` has them."""
+    pending = iter(words)
+    for word in pending:
+        name, equals, value = word.removeprefix("--").partition("=")
+        if not word.startswith("--") or not (value := value if equals else next(pending, "")):
+            parser.error(f"unrecognized arguments: {word}")
+        arguments.axis.append(value if name == "set" else f"{name}={value}")
 
 
 def _count(option: str, value: str) -> int:
@@ -84,7 +100,9 @@ def _question(run: Run, arguments: argparse.Namespace) -> Question:
     own = sizes(run, problem)
     n = own[-1] if arguments.size is None else _count("--size", arguments.size)
     if problem.input_name and n not in own:
-        raise InputError(f"{problem.input_name} has {own[-1]:,} elements, and says nothing of other sizes")
+        raise InputError(
+            f"{problem.input_name} has {problem.at(format(own[-1], ','))}, and says nothing of other sizes"
+        )
     if arguments.data == "device" and arguments.transfer not in (None, "copy"):
         raise InputError("--transfer: with --data device the CPU's transfers are plain copies")
     resident = tuple(filter(None, map(str.strip, arguments.resident.split(","))))

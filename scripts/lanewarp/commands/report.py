@@ -60,6 +60,9 @@ def _summary(label: str, run: Run) -> str:
     if table.rows:
         lines += ["", text.plain_table(table.header, table.rows), "", table.note]
     lines += [f"{one.problem}: {answer}" for one in rooflines(run) if (answer := arithmetic.answer(one))]
+    functions = (problem for problem in leading_problems(run) if problem.size_name and has_gpu_cases(run))
+    lines += [f"{problem.name}: {sentences.answer(run, problem)}" for problem in functions]
+    lines += [f"note: {note}" for note in sentences.notes(run)]
     return "\n".join([*lines, *(f"warning: {warning}" for warning in sentences.warnings(run)), ""])
 
 

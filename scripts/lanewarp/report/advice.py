@@ -106,6 +106,8 @@ def _why_it_waits(run: Run, advice: Advice) -> list[str]:
         return []
     if returns_a_value(run, question.problem):
         return ["Each call returns a value to the host, so each is charged a wait, and on the CPU a fork."]
+    if question.problem.size_name:
+        return ["The run has no queued calls here, so each call on the GPU is charged a wait."]
     return ["The run has no queued calls beside a kept team here, so each call is charged a wait or a fork."]
 
 
@@ -118,7 +120,8 @@ def notes(run: Run, advice: Advice) -> list[str]:
                 (source.other_input or source).nearest.n if first <= source.n <= last else source.nearest.n
             )
             found.append(
-                f"This is extrapolated from {nearest} elements, and its interval is widened for that."
+                f"This is extrapolated from {advice.question.problem.at(nearest)}, "
+                "and its interval is widened for that."
             )
         elif last > _WIDE_GAP * first:
             found.append(f"This is interpolated over a wide gap, {text.size(first)} to {text.size(last)}.")
@@ -139,7 +142,7 @@ def notes(run: Run, advice: Advice) -> list[str]:
 def explanation(run: Run, advice: Advice) -> str:
     question, problem = advice.question, advice.question.problem
     asked = [
-        problem.workload, problem.type, f"{text.size(question.n)} elements",
+        problem.workload, problem.type, problem.at(text.size(question.n)),
         *(f"{key}:{value}" for key, value in axes(run, question).items()), f"{problem.cache} cache",
         f"data {_DATA[question.data]}", f"{text.counted(question.reuse, 'call')} per round trip",
         *(f"{role} resident" for role in question.resident),
@@ -158,6 +161,7 @@ def explanation(run: Run, advice: Advice) -> str:
         f"Machine: {run.label}",
         "Measurements used:",
         *(f"  {name}" for name in case_names(advice)),
+        *(f"note: {note}" for note in sentences.notes(run)),
         *(f"warning: {warning}" for warning in sentences.warnings(run)),
     ]
     return "\n".join(lines)

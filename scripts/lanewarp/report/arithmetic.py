@@ -39,7 +39,7 @@ def answer(roofline: Roofline) -> str | None:
         if found.is_unclear:
             verdict = "there are too few repetitions for a verdict"
         clauses.append(f"{_ORIGINS[place.scope]} ({place.transfer}) {verdict}")
-    start = f"At {text.size(roofline.n)} elements, in operations a byte"
+    start = f"At {roofline.problem.at(text.size(roofline.n))}, in operations a byte"
     return f"{start}: {'; '.join(clauses)}." if clauses else None
 
 

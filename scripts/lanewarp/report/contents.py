@@ -213,7 +213,7 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
     (
         "roofline",
         "Roofline",
-        "The same loop with more and more arithmetic for each byte. A roof is the lower of two measured "
+        "A loop's speed against its arithmetic for each byte. A roof is the lower of two measured "
         "limits: moving the bytes, and fmas alone. An fma counts as two operations, and any other as one.",
         _rooflines,
     ),

@@ -35,6 +35,7 @@ def _html(
             "hardware": citation.hardware(run),
             "answers": [(problem, sentences.answer(run, problem)) for problem in leading_problems(run)]
             + [(one.problem, answer) for one in rooflines(run) if (answer := arithmetic.answer(one))],
+            "notes": sentences.notes(run),
             "warnings": sentences.warnings(run),
             "method": citation.method(run),
             "bibtex": citation.bibtex(run),

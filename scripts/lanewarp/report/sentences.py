@@ -2,15 +2,17 @@
 
 from lanewarp import text
 from lanewarp.analysis import limits
-from lanewarp.analysis.bounds import memory_level
+from lanewarp.analysis.bounds import bound, memory_level
 from lanewarp.analysis.crossover import Crossover, crossovers
 from lanewarp.analysis.problems import (
     BACK_TO_BACK,
+    CALL,
     KERNEL,
     PLACES,
     Problem,
     best,
     best_kept,
+    cases_at,
     has_gpu_cases,
     leading_problems,
     problems,
@@ -34,13 +36,13 @@ _ORIGINS = {
 }
 
 
-def _clause(found: Crossover) -> str:
+def _clause(problem: Problem, found: Crossover) -> str:
     last = found.duels[-1]
     size, speedup = text.size(last.n), last.speedup
     if found.is_unclear:
         return "there are too few repetitions for a verdict"
     if found.size is not None:
-        start = f"wins from {text.size(found.size)} elements and " if len(found.duels) > 1 else ""
+        start = f"wins from {problem.at(text.size(found.size))} and " if len(found.duels) > 1 else ""
         return f"the GPU {start}is {text.with_interval(speedup)} times as fast at {size}"
     end = f"the CPU is {text.with_interval(speedup.inverse())} times as fast"
     if last.winner == "tie":
@@ -61,7 +63,7 @@ def _verdict(run: Run, problem: Problem) -> str:
     on_host = "pageable" if any(place.scope == "pageable" for place in found) else "pinned"
     repeated = "queued" if any(place.scope == "queued" for place in found) else "graph"
     clauses = [
-        f"{_ORIGINS[place.scope]}{f' ({place.transfer})' if place.transfer else ''} {_clause(one)}"
+        f"{_ORIGINS[place.scope]}{f' ({place.transfer})' if place.transfer else ''} {_clause(problem, one)}"
         for place, one in found.items()
         if place.scope in ("call", repeated, on_host)
     ]
@@ -74,7 +76,7 @@ def _verdict(run: Run, problem: Problem) -> str:
             side = f"GPU in the scope {place.scope}" if place else "CPU"
             return (
                 f"The {side} ({runner(case)}) takes {text.seconds(case.seconds.value)} at "
-                f"{text.size(case.n)} elements, which is {rate(case)} GB/s; "
+                f"{problem.at(text.size(case.n))}, which is {rate(case)} GB/s; "
                 "there is no time from the other side to compare."
             )
     return "No variant that was measured is accurate."
@@ -114,6 +116,33 @@ def _past_the_limit(run: Run) -> list[str]:
         f"{text.counted(len(shares), 'case')} reached over {IMPLAUSIBLE_SHARE:.0%} of the limit, most "
         f"{most} with {text.percent(shares[most].value)}: a probe was disturbed or is poor there"
     ]
+
+
+def _distance_of_port(run: Run, problem: Problem) -> str:
+    ported = [case for case in cases_at(run, problem, CALL) if case.variant == "ported"]
+    case = max(ported, key=lambda one: one.n, default=None)
+    if case is None or (share := limits.share_of_limit(run, case)) is None:
+        return ""
+    return (
+        f"; at {problem.at(text.size(case.n))} it reaches {text.percent(share.value)} of the GPU's limit "
+        f"({bound(run, case)})"
+    )
+
+
+def notes(run: Run) -> list[str]:
+    """On the user's own code."""
+    found = list(run.notes)
+    for problem in (
+        one for one in leading_problems(run) if any(case.variant == "ported" for case in problems(run)[one])
+    ):
+        found.append(
+            f"{problem.name}: ported is a direct port, not a tuned kernel{_distance_of_port(run, problem)}"
+        )
+        if any(place in BACK_TO_BACK for place in crossovers(run, problem)):
+            found.append(
+                "queued and graph calls are compared with your function as it is, which forks in each call"
+            )
+    return list(dict.fromkeys(found))
 
 
 def warnings(run: Run) -> list[str]:

@@ -1,0 +1,1 @@
+"""`try` and `--with`: compiles a user's code, makes sure that it is sound, and starts the program on it."""

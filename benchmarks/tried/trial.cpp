@@ -89,7 +89,8 @@ class Trial {
         accesses_of_one = static_cast<double>(accesses) / static_cast<double>(problem.n);
         if (accesses > enough_accesses || problem.array_bytes() > 64 * enough_accesses) break;
       }
-      // The sizes that the user gave, where they are small. The fences of the reference guard all others.
+      // The sizes that the user gave or that `verify` has, where they are small. The fences of the reference
+      // guard all others.
       for (const Problem& given : has_files ? family : sizes_given(family)) {
         if (has_files || (given.n <= problem.n * 2 &&
                           accesses_of_one * static_cast<double>(given.n) < 64 * enough_accesses))
@@ -145,7 +146,7 @@ class Trial {
     Selection selection = options_.selection;
     selection.sides = {side};
     selection.variants = {variant};
-    selection.preset = "quick";
+    if (selection.preset != "verify") selection.preset = "quick";
     selection.filter.clear();
     selection.teams.clear();
     selection.caches.clear();
@@ -171,7 +172,8 @@ class Trial {
   }
 
   std::vector<Problem> sizes_given(const std::vector<Problem>& family) const {
-    return options_.selection.sizes.empty() ? std::vector<Problem>{} : family;
+    const bool are_powers = options_.selection.sizes.empty() && options_.command != Command::verify;
+    return are_powers ? std::vector<Problem>{} : family;
   }
 
   /// Returns the accesses of a call.
@@ -184,6 +186,9 @@ class Trial {
     std::optional<function::Reference> reference;
     try {
       reference.emplace(function, input.arguments(), Margins::open, seconds);
+      // Otherwise the difference between two runs would be taken for rounding.
+      finding["varies"] = !reference->agrees_with({function, input.arguments(), Margins::open, seconds});
+      if (finding["varies"]) end_with(finding);
     } catch (const function::Crash& crash) {
       finding["crash"] = {{"message", crash.what()}, {"offset", crash.offset}};
       end_with(finding);

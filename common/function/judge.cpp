@@ -178,6 +178,22 @@ Verdict Reference::judge(const Arguments& after) {
   return all;
 }
 
+bool Reference::agrees_with(const Reference& other) const {
+  for (std::size_t k = 0; k < function_.arrays.size(); ++k) {
+    const Array& array = function_.arrays[k];
+    const auto is_same = [&](const Field& field) {
+      return with_any_type(field.type, [&]<class T>(T) {
+        const Column<T> own(array, field, expected_.arguments().arrays[k]);
+        const Column<T> others(array, field, other.expected_.arguments().arrays[k]);
+        return first_wrong(own.size(), [&](std::size_t i) { return same_computed(own[i], others[i]); }) ==
+               own.size();
+      });
+    };
+    if (array.access != Access::in && !std::ranges::all_of(array.fields, is_same)) return false;
+  }
+  return true;
+}
+
 std::optional<std::string> Reference::partly_written() const {
   for (std::size_t k = 0; k < function_.arrays.size(); ++k) {
     const Array& array = function_.arrays[k];

@@ -21,6 +21,9 @@ class Reference {
 
   Verdict judge(const Arguments& after);
 
+  /// Whether another run gave the same bits.
+  bool agrees_with(const Reference& other) const;
+
   /// The floating-point operations of the call, as its source has them.
   double flops() const { return flops_; }
 

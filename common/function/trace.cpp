@@ -12,7 +12,7 @@ namespace lanewarp::function {
 namespace {
 
 /// As in trace_hooks.c.
-enum Use : int { load, store, guarded_load, guarded_store, release };
+enum Use : std::uint8_t { load, store, guarded_load, guarded_store, release };
 
 struct Hooks {
   void* tracer;

@@ -45,7 +45,8 @@ std::size_t length_of(const Description& function, const Array& array, const Pro
     throw UsageError(fmt::format("--length {}={} is {} at {} = {}", array.role, array.length.text, length,
                                  function.size_name, problem.n));
   }
-  return static_cast<std::size_t>(std::min<long double>(length, max_count / array.element_bytes));
+  const std::size_t most = max_count / array.element_bytes;
+  return static_cast<std::size_t>(std::min<long double>(length, most));
 }
 
 ArraySpec spec_of(const Description& function, const Array& array) {

@@ -108,7 +108,7 @@ void multiply_add(const FmaRounds<T>& a, const Context& context) {
 
 void offer_probes(Kernels& kernels) {
   if constexpr (vectorised) {
-    const auto limit = [&](std::string_view probe, Function run, std::string_view name) {
+    const auto limit = [&](std::string_view probe, const Function& run, std::string_view name) {
       offer_for_any_team(kernels, {probe, "limit", {.i32 = run}, name});
     };
     limit("probe/read", &read<1>, "one stream");

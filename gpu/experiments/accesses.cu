@@ -50,7 +50,7 @@ void offer_accesses(Catalog& catalog) {
   catalog.offer({"add", "bytes-8x2", {.f32 = &add_in_vectors<8, 2>}});
 
   catalog.offer({"chase", "chase", {.i32 = chase}});
-  const auto loads = [&](std::string_view name, Function run) {
+  const auto loads = [&](std::string_view name, const Function& run) {
     catalog.offer({"probe/read", name, {.i32 = run}, Takes::any_block_and_grid, {.i32 = parity_scratch}});
   };
   loads("loads-1", &loads_in_flight<1>);

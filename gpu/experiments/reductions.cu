@@ -69,7 +69,7 @@ void whole_device(const Reduce<float>& a, const Launch& on) {
 }  // namespace
 
 void offer_reductions(Catalog& catalog) {
-  const auto step = [&](std::string_view name, Function run) {
+  const auto step = [&](std::string_view name, const Function& run) {
     catalog.offer({"reduce", name, {.f32 = run}, Takes::nothing, {.f32 = partials_bytes}});
   };
   step("contiguous", &independent_threads<sum_contiguous, false>);

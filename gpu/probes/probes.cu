@@ -88,7 +88,7 @@ void pcie(const Arguments& device, const PcieLaunch& on) {
 }  // namespace
 
 void offer_probes(Catalog& catalog) {
-  const auto limit = [&](std::string_view probe, Function run, std::string_view name) {
+  const auto limit = [&](std::string_view probe, const Function& run, std::string_view name) {
     catalog.offer({probe, "limit", {.i32 = run}, Takes::nothing, {.i32 = parity_scratch}, name});
   };
   limit("probe/read", &read<4, 512, 1>, "one wave");

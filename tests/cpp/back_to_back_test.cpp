@@ -41,7 +41,7 @@ std::atomic<int> calls_in_a_region;  // NOLINT(*-non-const-global-variables)
 cpu::Function kept_kernel;           // NOLINT(*-non-const-global-variables)
 
 /// The tuned add in a kept team of two, with `kernel` in its place.
-Outcome kept_outcome(cpu::Function kernel, const Method& method) {
+Outcome kept_outcome(const cpu::Function& kernel, const Method& method) {
   Case one =
       back_to_back({case_of(problem_of("add", Type::f32, 1000), Side::cpu, simd_variants().back())}).at(0);
   one.threads = 2;

@@ -86,7 +86,7 @@ struct NotAtMost {
 
 /// The broken kernel runs after the right one, whose output it could leave in place. If the problem is short,
 /// or `in_full`, the right one then runs again, and those that stand are timed.
-Outcome outcome_of(const Problem& problem, cpu::Function broken, Role role = Role::baseline,
+Outcome outcome_of(const Problem& problem, const cpu::Function& broken, Role role = Role::baseline,
                    bool in_full = false) {
   in_full = in_full || problem.n <= 1000;
   const Case right = case_of(problem, Side::cpu, "scalar");
@@ -105,7 +105,7 @@ Outcome outcome_of(const Problem& problem, cpu::Function broken, Role role = Rol
   return outcomes[1];
 }
 
-void expect_caught(const Problem& problem, cpu::Function broken) {
+void expect_caught(const Problem& problem, const cpu::Function& broken) {
   const Outcome outcome = outcome_of(problem, broken);
   EXPECT_NE(outcome.fault, "") << problem.workload->name() << "/" << problem.name();
   EXPECT_TRUE(outcome.samples.empty());
@@ -148,7 +148,7 @@ TEST(Checks, LetAddressSanitizerSeeAReadPastTheEnd) {
 }
 
 TEST(Checks, RefuseAKernelThatAsksForTheWrongTypeOrRole) {
-  const auto fault = [](cpu::Function wrong) {
+  const auto fault = [](const cpu::Function& wrong) {
     return outcome_of(problem_of("cond_add", Type::f32, 10), wrong).fault;
   };
   using Context = cpu::Context;

@@ -14,7 +14,7 @@ void run_until(std::size_t end, const Arguments& args, const gpu::Launch& on) {
 }
 
 /// The right kernel runs first, so that its output is there to be left in place, and again afterwards.
-std::string gpu_fault(const Case& right, gpu::Function broken) {
+std::string gpu_fault(const Case& right, const gpu::Function& broken) {
   gpu::Kernel kernel = *right.implementations.front().gpu;
   right_kernel = kernel.run[right.problem.type];
   kernel.run = {broken, broken, broken};

@@ -124,3 +124,15 @@ double sums_by_thread(int n, const double *x) {
   }
   return sum;
 }
+
+void draws(int n, float *x) {
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) x[i] = rand() / (float)RAND_MAX;
+}
+
+void points_at_a_local(int n, const float *x, float *out) {
+  const float table[2] = {1, 2};
+  const float *weights = table;
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) out[i] = weights[i % 2] * x[i];
+}

@@ -132,6 +132,22 @@ Point quantise(int n, float scale, const float* x, std::int8_t* q) {
   return {error / n, worst};
 }
 
+constexpr double cap = 0.7;
+
+template <class T, int Power>
+void raise_all(int n, T gain, const T* x, T* out) {
+  const auto raised = [&](T value) {
+    T product = gain;
+    for (int k = 0; k < Power; ++k) product *= value;
+    return product;
+  };
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) out[i] = raised(std::min(x[i], cap));
+}
+
+// try: --set gain=2
+void cube(int n, double gain, const double* x, double* out) { raise_all<double, 3>(n, gain, x, out); }
+
 }  // namespace learning
 
 // try: --set steps=4

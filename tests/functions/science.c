@@ -277,6 +277,36 @@ void every_function(int n, const double *x, const float *y, double *wide, float 
   }
 }
 
+#define EACH(i, count) for (int i = 0; i < (count); i++)
+#define threads 4
+
+static double corner(int n, const double cells[restrict static 1][n], const void *scale) {
+  const double *factor = scale;
+  return cells[0][n - 1] * *factor;
+}
+
+/* try: --length flat=n*n --values kind=0:1 --length debts=4 --values flat=-9:9 */
+double old_habits(int n, const double *flat, const int *kind, long *debts) {
+  const double(*cells)[n] = (const double(*)[n])flat;
+  double sum = 0;
+  assert(n > 0);
+#pragma omp parallel
+  {
+    double own = 0;
+#pragma omp for
+    EACH(i, n) {
+      enum boundary ends = kind[i];
+      unsigned amount = threads;
+      own += abs(cells[i][i]) + (ends == periodic ? corner(n, cells, flat) : 0);
+#pragma omp atomic
+      debts[i % 4] -= amount;
+    }
+#pragma omp critical
+    sum += own;
+  }
+  return sum;
+}
+
 int main(void) {
   write_checkpoint("start");
   printf("%f\n", integrate(100));

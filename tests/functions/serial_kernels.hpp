@@ -31,6 +31,7 @@ bool finish(const Reduction<Ops, Ts>&... reductions) {
 // clang-format off
 template <class T, class Update> void atomic_update(T& target, Update update) { update(target); }
 template <class T, class Amount> void atomic_add(T& target, Amount amount) { target += amount; }
+template <class T, class Amount> void atomic_subtract(T& target, Amount amount) { target -= amount; }
 template <class T> void store(T* target, Type<T> value, cudaStream_t) { *target = value; }
 template <class T> T fetch(const T& symbol, cudaStream_t) { return symbol; }
 struct AnyPointer { void* at; template <class T> operator T*() const { return static_cast<T*>(at); } };

@@ -143,7 +143,7 @@ def test_without_a_command_it_ends_in_a_report_beside_the_port(lanewarp, write, 
         "--threads=1",
         "--side=cpu",
         *BRIEF[:2],
-        env={"LANEWARP_OUT": "out"},
+        env={"LANEWARP_REPORTS": "out"},
     )
     folder = tmp_path / "out/latest"
     assert "__global__ void heat_line_3(" in (folder / "heat.cu").read_text()
@@ -157,8 +157,8 @@ def test_without_a_command_it_ends_in_a_report_beside_the_port(lanewarp, write, 
     [
         ("carries", r"faulty.c:9: the iterations of carries depend on each other: x\[\d+\]"),
         ("reads_ahead", "faulty.c:14: .* depend on each other"),
-        ("lacks_reduction", "faulty.c:20: .* depend on each other: a variable .* needs reduction"),
-        ("lacks_private", "faulty.c:28: .* depend on each other: a variable"),
+        ("lacks_reduction", "faulty.c:20: .* depend on each other: the variable sum .* needs reduction"),
+        ("lacks_private", "faulty.c:28: .* depend on each other: the variable twice"),
         ("lacks_atomic", r"faulty.c:35: .* counts\[\d+\] .* needs atomic"),
         ("overwrites", "faulty.c:40: .* written by two .* if place has no value twice"),
         ("lacks_barrier", "depend on each other"),
@@ -168,6 +168,7 @@ def test_without_a_command_it_ends_in_a_report_beside_the_port(lanewarp, write, 
         ("overruns_a_local", "faulty.c:78: .*AddressSanitizer: stack-buffer-overflow"),
         ("crashes", "faulty.c:84: crashes, at n = 16, crashed: Segmentation fault"),
         ("gives_up", "faulty.c:90: gives_up, at n = 16, ended the program"),
+        ("draws", "gives another result in each call"),
         ("never_ends", "faulty.c:96: never_ends, at n = 16, did not return"),
     ],
 )
@@ -185,6 +186,13 @@ def test_an_unsound_function_is_refused_with_its_line_even_on_one_core(lanewarp,
     assert not list(tmp_path.iterdir())
 
 
+def test_verify_names_an_overrun_at_its_odd_sizes(lanewarp, write):
+    paired = TOTAL.replace("++i) sum += x[i]", "i += 2) sum += x[i] + x[i + 1]")
+    assert (
+        "at n = 17, total reaches x[17]" in lanewarp("try", write("sum.c", paired), "verify", status=2).stderr
+    )
+
+
 def test_an_overrun_that_only_a_large_size_has_is_found_before_that_size_is_timed(lanewarp):
     done = lanewarp("try", FAULTY, "--function=fails_when_large", "bench", "--size=2^22", *BRIEF, status=2)
     assert "at n = 4194304, reaches past the array x; --length x=EXPR" in done.stderr
@@ -196,7 +204,8 @@ def test_an_overrun_that_only_a_large_size_has_is_found_before_that_size_is_time
     [
         ("prints", "faulty.c:105: printf is I/O"),
         ("sums_serially", "faulty.c:111: serial code touches an array"),
-        ("sums_by_thread", "faulty.c:123: omp critical has no counterpart"),
+        ("points_at_a_local", "faulty.c:136: weights points at a variable of the host's"),
+        ("sums_by_thread", "faulty.c:121: omp_get_thread_num is a library call"),
     ],
 )
 def test_what_cannot_be_ported_is_named_and_the_cpu_still_runs(lanewarp, name, said):

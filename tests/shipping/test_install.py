@@ -72,6 +72,17 @@ def test_the_docs_pair_builds_against_an_install_and_runs(shipped, tmp_path):
     assert "twice/cpu/sse2/f32/n:1000/" in table
 
 
+def test_an_install_tries_a_function_and_a_loop_from_any_folder(shipped, tmp_path):
+    program, examples = shipped.from_archive / "bin/lanewarp", ROOT / "examples"
+    env = {name: os.environ[name] for name in ("PATH", "HOME", "LANEWARP_CACHE") if name in os.environ}
+    brief = ("--size=64", "--threads=1", "--benchmark_min_time=2x", "--benchmark_repetitions=1")
+    run(program, "try", examples / "plain.c", "--function=reduce", *brief, cwd=tmp_path, env=env)
+    assert {"index.html", "reduce.cu"} <= {path.name for path in (tmp_path / "lanewarp-out/latest").iterdir()}
+    assert run(program, "try", "dot.hpp", "verify", "--size=17", cwd=tmp_path, env=env).stdout.startswith(
+        "dot: "
+    )
+
+
 def test_the_bundles_examples_are_prebuilt(shipped, tmp_path):
     program = shipped.from_bundle / "bin/lanewarp-examples"
     *lines, _ = run(program, "verify", "--size=17", cwd=tmp_path, env={}).stdout.splitlines()

@@ -78,6 +78,8 @@ class Analysis:
     decides_on_floats: bool
     can_take_turns: bool
     """Whether its threads wait for each other only at barriers."""
+    written_and_shared: list[str]
+    """The variables that a parallel loop writes without a clause for them."""
     only_read: list[str]
     """The arrays that it surely does not write."""
     branches_on: list[str]

@@ -45,6 +45,12 @@ def _processor() -> list[str]:
     return [line for line in lines if line.startswith(("model", "flags", "Features", "CPU part"))]
 
 
+def version_of(compiler: str) -> str:
+    """Such as `g++ 14.2.0`. It need not be the one that built the program."""
+    found = re.findall(r"\d+\.\d+\.\d+", answer(compiler, "--version"))
+    return " ".join([Path(compiler).name, *found[-1:]])
+
+
 def _headers(folder: Path) -> list[str]:
     """That the compilers listed for -MMD."""
     rules = (rule.read_text(errors="surrogateescape").partition(": ")[2] for rule in folder.glob("*.d"))

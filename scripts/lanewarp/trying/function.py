@@ -43,9 +43,11 @@ def _adapted(text: str, analysis: Analysis, function: Function, language: str) -
 
 
 def _cpu_jobs(builds: Builds, text: str) -> list[tuple[Version, Job]]:
-    jobs = [(replace(_SCALAR), builds.library(text, SCALAR))]
+    how = f" ({compiling.version_of(compiling.cxx())}, -march=native)"
+    scalar, auto = (replace(one, description=one.description + how) for one in (_SCALAR, _AUTO))
+    jobs = [(scalar, builds.library(text, SCALAR))]
     for k, (name, flags) in enumerate(AUTO.items()):
-        jobs.append((replace(_AUTO, implementation=name, is_optional=k > 0), builds.library(text, flags)))
+        jobs.append((replace(auto, implementation=name, is_optional=k > 0), builds.library(text, flags)))
     return jobs
 
 
@@ -55,6 +57,7 @@ def _gpu_jobs(
     """nvcc fuses a * b + c by default. Where a last bit can change a decision, it is also built without."""
     assert analysis.port is not None
     require_nvcc()
+    version = replace(version, description=f"{version.description} ({compiling.version_of('nvcc')})")
     text = _adapted(line_mark(f"{analysis.name}.cu") + analysis.port.text, analysis, function, "cuda")
     builds, capability = Builds("cuda", [], []), gpu["compute_capability"]
     fused = builds.cuda(text, capability, fuses=True)

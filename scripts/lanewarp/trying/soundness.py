@@ -31,8 +31,13 @@ def _at(library: Path, offset: int) -> str:
     return f"{line}: " if line else ""
 
 
-def _conflict(function: Function, conflict: Finding, library: Path) -> InputError:
-    what = f"{conflict['role']}[{conflict['element']}]" if conflict["role"] else "a variable"
+def _conflict(function: Function, analysis: Analysis, conflict: Finding, library: Path) -> InputError:
+    variable = (
+        f"the variable {' or '.join(analysis.written_and_shared)}"
+        if analysis.written_and_shared
+        else "a variable"
+    )
+    what = f"{conflict['role']}[{conflict['element']}]" if conflict["role"] else variable
     how = "is written by two of them" if conflict["both_write"] else "is written by one and used by another"
     indices = [
         one.role
@@ -40,7 +45,7 @@ def _conflict(function: Function, conflict: Finding, library: Path) -> InputErro
         if one.fields[0].type[0] != "f" and not one.is_returned and one.role != conflict["role"]
     ]
     cure = (
-        "a variable needs reduction, private or atomic"
+        "it needs reduction, private or atomic"
         if not conflict["role"]
         else "an update of a shared element needs atomic"
     )
@@ -130,8 +135,14 @@ def traced(
         _require_complete(binding, findings, library)
     if crash := last.get("crash"):
         raise InputError(_at(Path(function.reference), crash["offset"]) + crash["message"])
+    if last.get("varies"):
+        raise InputError(
+            f"{function.name} gives another result in each call on the same input, "
+            "so no answer can be checked; "
+            "does it call rand, keep state, or read a variable that it has not set?"
+        )
     if conflict := last.get("conflict"):
-        raise _conflict(function, conflict, library)
+        raise _conflict(function, analysis, conflict, library)
     if outcome.status != 0:
         raise InputError(f"{function.name}, with its iterations in another order, {outcome.ending}")
     sound = [one for one in findings if not _strays(one)]

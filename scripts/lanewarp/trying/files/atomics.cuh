@@ -31,4 +31,9 @@ __device__ void atomic_add(T& target, Amount amount) {
   }
 }
 
+template <class T, class Amount>
+__device__ void atomic_subtract(T& target, Amount amount) {
+  atomic_add(target, -static_cast<std::common_type_t<T, Amount>>(amount));
+}
+
 }  // namespace lanewarp

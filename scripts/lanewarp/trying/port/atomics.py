@@ -3,6 +3,8 @@
 from lanewarp.trying.port.context import Context, UnportableError
 from lanewarp.trying.source.tree import Node
 
+_ADDITIONS = {"+": "add", "-": "subtract"}
+
 
 def _spelling(node: Node) -> list[str]:
     bare = node.bare
@@ -31,13 +33,13 @@ def _target(statement: Node) -> Node:
     return changes[0].children[0]
 
 
-def _addition(context: Context, statement: Node, target: Node) -> str | None:
-    """What it adds, if that is all that it does."""
+def _addition(context: Context, statement: Node, target: Node) -> tuple[str, str] | None:
+    """`add` or `subtract`, and what, if that is all that it does."""
     change = statement.bare
     if not change.children or change.children[0] is not target:
         return None
     if change.operator in ("++", "--"):
-        return "1" if change.operator == "++" else "-1"
+        return _ADDITIONS[change.operator[0]], "1"
     operator, amount = change.operator[:1], change.children[-1]
     if change.operator == "=" and amount.bare.operator in ("+", "-"):
         operator, (left, right) = amount.bare.operator, amount.bare.children
@@ -45,15 +47,17 @@ def _addition(context: Context, statement: Node, target: Node) -> str | None:
         if not (is_first or (is_last and operator == "+")):
             return None
         amount = right if is_first else left
-    return {"+": context.text(amount), "-": f"-({context.text(amount)})"}.get(operator)
+    return (_ADDITIONS[operator], context.text(amount)) if operator in _ADDITIONS else None
 
 
 def make_atomic(context: Context, statement: Node) -> None:
     context.suits_mapping = False
     target = _target(statement)
     place = context.text(target)
-    if amount := _addition(context, statement, target):
-        context.edits.replace(statement.start, statement.stop, f"lanewarp::atomic_add({place}, {amount});")
+    if addition := _addition(context, statement, target):
+        context.edits.replace(
+            statement.start, statement.stop, f"lanewarp::atomic_{addition[0]}({place}, {addition[1]});"
+        )
         return
     held = context.name("held")
     for node in statement.walk():

@@ -29,6 +29,8 @@ class Context:
     kernel_names: set[str] = field(default_factory=set)
     obstacles: dict[str, None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    partial_sums: set[Node] = field(default_factory=set)
+    """The variables in which each thread of a region adds up its share."""
     serial_places: list[str] = field(default_factory=list)
     """Of the statements outside loops that touch an array."""
     waits: bool = False
@@ -90,11 +92,7 @@ def spelled(variable: Node) -> str:
 
 def varying_dimensions(parameter: Node) -> list[str]:
     """All but the first, if any of those varies."""
-    inner = (
-        element_and_dimensions(parameter)[1][1:]
-        if parameter.kind == "PARM_DECL" and is_pointer(parameter)
-        else []
-    )
+    inner = element_and_dimensions(parameter)[1][1:] if is_pointer(parameter) else []
     return [] if all(map(str.isdigit, inner)) else inner
 
 

@@ -8,6 +8,7 @@ from lanewarp.trying.port.context import Context, UnportableError, declared
 from lanewarp.trying.port.declarations import keep_what_is_needed
 from lanewarp.trying.port.host import HostFunction, comment_start, signature
 from lanewarp.trying.port.obstacles import CONSTEXPR_HEADERS
+from lanewarp.trying.port.translation import as_cpp
 from lanewarp.trying.source.edits import Edits
 from lanewarp.trying.source.pragmas import Pragmas
 from lanewarp.trying.source.signature import qualified_name
@@ -15,12 +16,6 @@ from lanewarp.trying.source.tree import Node, Unit, kind_of
 from lanewarp.trying.source.uses import calls_in, reached_from
 from lanewarp.trying.texts import FILES
 
-# Names in C, and keywords in C++ or CUDA.
-_RESERVED = frozenset(
-    """catch class concept delete explicit export friend mutable namespace new operator private
-    protected public requires template this throw try typename using virtual
-    blockIdx blockDim gridDim threadIdx warpSize""".split()  # noqa: SIM905
-)
 _FROM_C = {
     "restrict": "__restrict__",
     "register": "",
@@ -28,14 +23,14 @@ _FROM_C = {
     "_Alignas": "alignas",
     "_Static_assert": "static_assert",
 }
-_CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
+
 _MOST_OBSTACLES = 8
 
 # The templates that a port may start with, and the names by which it uses each file.
 _SUPPORT = {
     "ranges.hpp": "",
     "for_each.cuh": "",
-    "arrays.hpp": "copy|Rows",
+    "arrays.hpp": "copy|Rows|rows",
     "operators.hpp": "finish",
     "reduce.cuh": "finish",
     "atomics.cuh": "atomic",
@@ -58,28 +53,6 @@ _INTRODUCTION = """\
 """
 
 
-def _as_cpp(unit: Unit) -> Unit:
-    """With only the lines that the preprocessor keeps, and with words that C++ takes. The lines keep their
-    numbers."""
-    edits, pragmas = Edits(unit.text), Pragmas(unit)
-    for start, end in unit.skipped:
-        edits.blank(start, end)
-    for line in unit.directives:
-        if len(line) > 1 and line[1].text in _CONDITIONALS:
-            edits.blank(line[0].start, line[-1].end)
-    for k, token in enumerate(unit.tokens if unit.is_c else ()):
-        is_clause = token.text == "private" and any(one.start <= token.start < one.end for one in pragmas.all)
-        if token.text in _RESERVED and not is_clause and unit.tokens[k - 1].text != "<":
-            edits.replace(token.start, token.end, f"{token.text}_")
-    for first, second, third in zip(unit.tokens, unit.tokens[1:], unit.tokens[2:], strict=False):
-        if (first.text, second.text) == (
-            "extern",
-            '"C"',
-        ):  # a kernel is a template, which cannot have C linkage
-            edits.replace(first.start, third.start, 'extern "C++" ' if third.text == "{" else "")
-    return Unit(edits.render(), unit.flags)
-
-
 def _promotions(context: Context, functions: Sequence[Node]) -> str:
     """C converts a float for `sqrt`, where C++ would choose another function."""
     found = {}
@@ -88,7 +61,7 @@ def _promotions(context: Context, functions: Sequence[Node]) -> str:
         if (
             callee
             and is_library
-            and callee.header.startswith("math")
+            and (callee.header.startswith("math") or callee.name.endswith("abs"))
             and any(kind_of(one.type) != kind_of(one.bare.type) for one in call.arguments)
         ):
             types = [one.spelling for one in callee.type.argument_types()]
@@ -183,13 +156,15 @@ def _text(context: Context, functions: Sequence[Node], includes: Sequence[str], 
 
 def ported(original: Unit, function: Node) -> tuple[Port | None, list[str]]:
     """The port if there is one, and what its user should know."""
-    unit = _as_cpp(original)
     place = original.line(function.start)
-    entry = next(
-        one
-        for one in unit.declarations()
-        if one.body and unit.line(one.start) == place and one.name.startswith(function.name)
-    )
+
+    def find_entry(unit: Unit) -> Node:
+        """Its name may have gained an underscore."""
+        alike = (one for one in unit.declarations() if one.body and one.name.startswith(function.name))
+        return next(one for one in alike if unit.line(one.start) == place)
+
+    unit = as_cpp(original, find_entry)
+    entry = find_entry(unit)
     context = Context(unit, entry, Pragmas(unit), Edits(unit.text))
     includes = _preprocessor_lines(context)
     functions = [entry, *(one for one in reached_from(entry) if one is not entry)]

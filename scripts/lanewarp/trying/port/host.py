@@ -7,9 +7,15 @@ so that the host need not wait. Where the host must have such a value, as in a c
 from collections.abc import Iterable, Sequence
 
 from lanewarp.trying.port.context import Context, UnportableError, declared, element_of, varying_dimensions
-from lanewarp.trying.port.kernel import Kernel, result_type
+from lanewarp.trying.port.kernel import Kernel, declares_a_lambda, result_type
 from lanewarp.trying.port.obstacles import MEMORY_FUNCTIONS, obstacles_in
-from lanewarp.trying.port.parallel import IMPLIED, adopt_for_device, parallel_loop
+from lanewarp.trying.port.parallel import (
+    IMPLIED,
+    adds_a_partial_sum,
+    adopt_for_device,
+    parallel_loop,
+    use_rows,
+)
 from lanewarp.trying.source.pragmas import Directive
 from lanewarp.trying.source.tree import ARRAYS, LOOPS, Node, kind_of
 from lanewarp.trying.source.uses import (
@@ -75,11 +81,13 @@ class HostFunction:
             body is None
             or body.is_in_macro
             or self.function.kind != "FUNCTION_DECL"
-            or self.function.cursor.get_num_template_arguments() > 0
+            or self.function.is_instance
         ):
             raise UnportableError(
                 self.function, f"{self.function.name} has parallel loops, but is no plain function"
             )
+        for statement in (one for one in body.walk() if one.kind == "DECL_STMT"):
+            use_rows(context, statement)
         self._block(body.children)
         definitions = "".join(kernel.definition() for kernel in self.kernels)
         replaced = {
@@ -130,7 +138,10 @@ class HostFunction:
     def _statement(self, statement: Node) -> None:
         directives = self.context.pragmas.on(statement)
         for directive in directives:
-            if not directive.is_loop and directive.words not in (("parallel",), *IMPLIED):
+            is_implied = directive.words in (("parallel",), *IMPLIED) or adds_a_partial_sum(
+                self.context, statement
+            )
+            if not (directive.is_loop or is_implied):
                 raise UnportableError(
                     statement, f"omp {' '.join(directive.words)} has no counterpart in a port"
                 )
@@ -150,7 +161,7 @@ class HostFunction:
                 and self._has_host_work(statement)
             ):
                 self._control(statement)
-            else:
+            elif not declares_a_lambda(statement):  # a kernel that calls it declares it again
                 self._serial(statement)
         finally:
             del self.regions[len(self.regions) - len(regions) :]
@@ -249,7 +260,9 @@ class HostFunction:
             reads_tables = any(
                 is_memory(use.variable) and use.variable.is_global for use in uses_in(*helpers)
             )
-            if call not in host_calls and callee and (reads_tables or (passed and call.name != "swap")):
+            is_lambda = callee is not None and call.name == "operator()" and any(accesses_in(callee))
+            is_harmless = call.name == "swap" or call.name.startswith("__") or call in host_calls
+            if callee and not is_harmless and (reads_tables or passed or is_lambda):
                 return call
         # An output that is a reference is only passed on to a function that launches.
         passed_on = [one.bare for call in host_calls for one in call.arguments]

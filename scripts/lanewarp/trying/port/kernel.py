@@ -12,7 +12,9 @@ from lanewarp.trying.source.uses import (
     distinct,
     free_uses,
     is_memory,
+    is_own_memory,
     is_pointer,
+    reached_from,
     uses_in,
 )
 
@@ -26,23 +28,44 @@ _TYPES = (
 )
 
 
+def declares_a_lambda(statement: Node) -> bool:
+    return any("(lambda" in one.type.get_canonical().spelling for one in declared_in(statement))
+
+
+def _host_pointers(function: Node) -> set[Node]:
+    """Those that may point at a variable or a table of the host's."""
+    sources: list[tuple[Node, Node]] = []
+    for node in function.walk():
+        if node.kind == "VAR_DECL" and "=" in node.text:
+            sources.append((function.unit.declaration(node.cursor), node.children[-1]))
+        elif node.operator == "=" and (variable := node.children[0].variable):
+            sources.append((variable, node.children[1]))
+    found: set[Node] = set()
+
+    def is_on_host(value: Node) -> bool:
+        named = (use.variable for use in uses_in(value))
+        return is_own_memory(value) or any(
+            one in found or (one.is_global and is_memory(one)) for one in named
+        )
+
+    while more := {one for one, value in sources if is_pointer(one) and is_on_host(value)} - found:
+        found |= more
+    return found
+
+
 def _constants(function: Node) -> dict[Node, Node]:
-    """The function's own types, and its variables that are known when it is compiled, each with its
-    statement."""
+    """What a kernel declares again, each with its statement: the function's own types, its lambdas, and its
+    variables that are known when it is compiled."""
     found: dict[Node, Node] = {}
     for statement in (node for node in function.walk() if node.kind == "DECL_STMT"):
         variables = declared_in(statement)
-        is_constant = all(
+        is_known = all(
             one.type.get_canonical().is_const_qualified() and not is_pointer(one) for one in variables
         )
-        is_known = all(use.variable in found or use.variable in variables for use in uses_in(statement))
-        if (
-            is_constant
-            and is_known
-            and not any(
-                node.kind == "CALL_EXPR" and node.target and node.target.is_users for node in statement.walk()
-            )
-        ):
+        is_known &= all(use.variable in found or use.variable in variables for use in uses_in(statement))
+        if declares_a_lambda(statement):
+            found |= dict.fromkeys(variables, statement)
+        elif is_known and not reached_from(statement):
             inner = (
                 node for node in statement.walk() if node.kind in ("VAR_DECL", "ENUM_CONSTANT_DECL", *_TYPES)
             )
@@ -98,6 +121,7 @@ class Kernel:
             else []
         )
         used += [*(use.variable for use in uses_in(*self.tail)), *self.kept]
+        used += [use.variable for one in self._copied_statements() for use in free_uses(one)]
         inside = [one for one in used if any(code.holds(one) for code in self._code())]
         return distinct(
             one for one in used if one not in inside and not one.is_global and one not in self._constants
@@ -113,11 +137,11 @@ class Kernel:
         """Its parameters, their arguments, and the lines that it starts with."""
         context, variables = self.context, self._outer_variables()
         pointers = [one for one in variables if is_pointer(one)]
-        parameters, arguments, lines = [], [], []
+        parameters, arguments, lines, on_host = [], [], [], _host_pointers(self.function)
         for variable in variables:
             name = variable.name
-            if "(lambda" in spelled(variable):
-                raise UnportableError(variable, f"the lambda {name} is declared outside the parallel loop")
+            if variable in on_host:
+                raise UnportableError(variable, f"{name} points at a variable of the host's")
             if variable in self.found_on_device:
                 is_shared = self.loop and variable in self.loop.shared
                 lines.append(f"auto {'&' if is_shared else ''}{name} = {context.member(variable)};")
@@ -176,7 +200,7 @@ class Kernel:
     def definition(self) -> str:
         context = self.context
         parameters, _, lines = self._passing()
-        lines = [context.statement_text(one, "") for one in self._copied_statements()] + lines
+        lines += [context.statement_text(one, "") for one in self._copied_statements()]
         head = ""
         if self.loop:
             head = f"template <class {context.name('Loop')}>\n"

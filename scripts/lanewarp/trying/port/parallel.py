@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lanewarp.trying.port import atomics
-from lanewarp.trying.port.context import Context, UnportableError
+from lanewarp.trying.port.context import (
+    Context,
+    UnportableError,
+    declared,
+    element_of,
+    spelled,
+    varying_dimensions,
+)
 from lanewarp.trying.port.obstacles import obstacles_in
 from lanewarp.trying.source.facts import governed
 from lanewarp.trying.source.loops import Loop, nest_of, only_statement
 from lanewarp.trying.source.pragmas import Directive
 from lanewarp.trying.source.signature import element_and_dimensions
-from lanewarp.trying.source.tree import ARRAYS, LOOPS, Node, kind_of
+from lanewarp.trying.source.tree import ARRAYS, LOOPS, VARIABLES, Node, kind_of
 from lanewarp.trying.source.uses import (
+    calls_in,
     distinct,
     free_uses,
     is_memory,
@@ -26,14 +34,50 @@ _OPERATORS |= {"&": "BitAnd", "|": "BitOr", "^": "BitXor"}
 IMPLIED = (("single",), ("master",), ("masked",), ("simd",), ("target", "data"))
 
 
+def adds_a_partial_sum(context: Context, statement: Node) -> bool:
+    """As `sum += own`, under atomic or critical. The port has all threads' shares in `own`, and adds it
+    once."""
+    update = only_statement(statement).bare
+    return update.operator == "+=" and update.children[1].variable in context.partial_sums
+
+
+def use_rows(context: Context, code: Node) -> None:
+    """C++ has no pointer to an array of variable length."""
+    for node in code.walk():
+        dimensions = varying_dimensions(node) if node.kind in VARIABLES and not node.is_in_macro else []
+        if dimensions and node.kind == "PARM_DECL":
+            context.edits.replace(node.start, node.end, declared(node))
+        elif dimensions and "=" in node.text:
+            value = node.children[-1].bare
+            data = context.text(value.children[-1] if value.kind == "CSTYLE_CAST_EXPR" else value)
+            rows = f"lanewarp::rows(({element_of(node)} *)({data}), {', '.join(dimensions)})"
+            context.edits.replace(node.start, node.end, f"auto {node.name} = {rows}")
+
+
+def _pass_constants_by_value(context: Context, code: Node) -> None:
+    """A kernel knows the value of a global constant, but not its address, which `std::min` would take."""
+    for call, callee in calls_in(code):
+        if callee and any(kind_of(one.type) == "LVALUEREFERENCE" for one in callee.parameters):
+            for argument in call.arguments:
+                variable = argument.variable
+                if variable and variable.is_global and not is_memory(variable) and not argument.is_in_macro:
+                    context.edits.replace(
+                        argument.start, argument.end, f"static_cast<{spelled(variable)}>({argument.text})"
+                    )
+
+
 def adopt_for_device(context: Context, code: Node) -> None:
     """Makes code and the helpers that it calls fit to run in a kernel."""
     helpers = [helper for helper in reached_from(code) if helper not in context.on_device]
     context.on_device.update(dict.fromkeys(helpers))
     for one in (code, *helpers):
         context.obstacles.update(dict.fromkeys(obstacles_in(one, on_host=False)))
+        use_rows(context, one)
+        _pass_constants_by_value(context, one)
     # Templates and overloads can reach one piece of text twice.
     for statement, directive in {one[1]: one for one in governed([code, *helpers], context.pragmas)}.values():
+        if adds_a_partial_sum(context, statement):
+            continue
         if directive.words == ("atomic",):
             if {"read", "write"}.isdisjoint(name for name, _ in directive.clauses):
                 atomics.make_atomic(context, statement)
@@ -116,7 +160,16 @@ def parallel_loop(
     # governs.
     inner = (nest_of(one, directive, context.pragmas) for one, directive in governed([body], context.pragmas))
     implied = [loop.counter for loops in inner for loop in loops]
-    implied += [one for one in written if any(region.holds(one) for region in regions)]
+    of_thread = [one for one in written if any(region.holds(one) for region in regions)]
+    for variable in of_thread:
+        if all(
+            use.at.parent and use.at.parent.operator in ("+=", "-=", "++")
+            for use in uses
+            if use.variable is variable
+        ):
+            reductions[variable] = "Plus"
+            context.partial_sums.add(variable)
+    implied += [one for one in of_thread if one not in reductions]
     first_private = [one for one in named("firstprivate") if one in written]
     private = [one for one in distinct([*named("private"), *implied]) if one in written]
     for variable in private:

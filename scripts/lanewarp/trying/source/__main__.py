@@ -55,6 +55,7 @@ def analyse(
         has_sums=facts.has_sums(functions, pragmas),
         decides_on_floats=facts.decides_on_floats(functions),
         can_take_turns=facts.can_take_turns(functions, pragmas),
+        written_and_shared=facts.written_and_shared(functions, pragmas),
         only_read=[one.name for one in function.parameters if facts.is_only_read(function, one)],
         branches_on=facts.branches_on(function),
     )

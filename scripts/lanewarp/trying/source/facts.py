@@ -98,6 +98,20 @@ def element_wise_over(function: Node, pragmas: Pragmas) -> str | None:
     return size.name if size and counts_up else None
 
 
+def written_and_shared(functions: Sequence[Node], pragmas: Pragmas) -> list[str]:
+    names = []
+    for statement, directive in governed(functions, pragmas):
+        if directive.is_loop and directive.forks and (nest := nest_of(statement, directive, pragmas)):
+            named = [
+                *directive.names_in("private"),
+                *directive.names_in("firstprivate"),
+                *dict(directive.reductions),
+            ]
+            written = (use.variable.name for use in free_uses(nest[-1].body) if use.mode != "read")
+            names += [name for name in written if name not in named]
+    return list(dict.fromkeys(names))
+
+
 def is_only_read(function: Node, parameter: Node) -> bool:
     """Of an array: whether each use loads an element, or hands it on as const."""
 

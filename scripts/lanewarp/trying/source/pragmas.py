@@ -85,12 +85,12 @@ def _directive(unit: Unit, start: int, end: int, words: list[str]) -> Directive:
     )
 
 
-def _macros(unit: Unit) -> dict[str, list[str]]:
+def macros_of(unit: Unit) -> dict[str, list[str]]:
     lines = (line for line in unit.directives if len(line) > 2 and line[1].text == "define")
     return {line[2].text: [token.text for token in line[3:]] for line in lines}
 
 
-def _expanded(words: list[str], macros: dict[str, list[str]]) -> list[str]:
+def expanded(words: list[str], macros: dict[str, list[str]]) -> list[str]:
     """Enough of the preprocessor for `collapse(DEPTH)`, and for macros that wrap `_Pragma`."""
     done: list[str] = []
     while words:
@@ -112,23 +112,23 @@ def _expanded(words: list[str], macros: dict[str, list[str]]) -> list[str]:
                 for one in body[len(formal) + 2 :]
                 for part in (values[one].split() if one in values else [one])
             ]
-            done, words = done + _expanded(filled, others), words[close + 1 :]
+            done, words = done + expanded(filled, others), words[close + 1 :]
         else:
-            done += _expanded(body, others)
+            done += expanded(body, others)
     return done
 
 
 def directives_of(unit: Unit) -> list[Directive]:
-    macros, found = _macros(unit), []
+    macros, found = macros_of(unit), []
     for line in unit.directives:
         words = [token.text for token in line]
         if words[1:3] == ["pragma", "omp"]:
-            found.append(_directive(unit, line[0].start, line[-1].end, _expanded(words[3:], macros)))
+            found.append(_directive(unit, line[0].start, line[-1].end, expanded(words[3:], macros)))
     if "_Pragma" in unit.text:
         for start, end in unit.macro_ends.items():
             tokens = unit.tokens_in(start, end)
             tokens = unit.tokens_in(start, len(unit.text))[:4] if tokens[0].text == "_Pragma" else tokens
-            words = _expanded([token.text for token in tokens], macros)
+            words = expanded([token.text for token in tokens], macros)
             if words[:1] == ["_Pragma"] and words.count("_Pragma") == 1 and words[-1] == ")":
                 inner = _WORD.findall(" ".join(words[2:-1]).replace('"', " ").removeprefix("#"))
                 if inner[:1] == ["omp"]:

@@ -67,7 +67,15 @@ def chosen_function(unit: Unit, pragmas: Pragmas, name: str | None) -> Node:
     def forks(function: Node) -> bool:
         return any(directive.forks for directive in pragmas.within(function))
 
-    parallel = [function for function in defined if forks(function)]
+    def calls_a_template(function: Node) -> bool:
+        return any(one.is_instance and forks(one) for one in reached_from(function))
+
+    # A template has no types, so the plain functions that call it stand for it.
+    callers = [
+        one for one in defined if one.kind == "FUNCTION_DECL" and one.name != "main" and calls_a_template(one)
+    ]
+    own = (one for one in defined if forks(one) and not (callers and one.kind == "FUNCTION_TEMPLATE"))
+    parallel = list(dict.fromkeys([*own, *callers]))
     listed = ", ".join(dict.fromkeys(function.name for function in parallel))
     found = [one for one in defined if name in (one.name, qualified_name(one))] if name else parallel
     if name and not found:

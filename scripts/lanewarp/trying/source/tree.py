@@ -171,6 +171,11 @@ class Node:
         return self.kind == "VAR_DECL" and self.cursor.semantic_parent.kind.name not in FUNCTIONS
 
     @property
+    def is_instance(self) -> bool:
+        """Of a function: whether it was made from a template."""
+        return self.kind == "FUNCTION_DECL" and bool(self.cursor.get_num_template_arguments() > 0)
+
+    @property
     def place(self) -> str:
         return self.unit.place(self.start)
 

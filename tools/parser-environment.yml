@@ -6,5 +6,5 @@ dependencies:
   - python=3.12
   - python-clang=22
   # For their headers: stddef.h and its like, and omp.h.
-  - clang=22
+  - clang-22
   - llvm-openmp

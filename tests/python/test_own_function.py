@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+import uuid
 from pathlib import Path
 
 import numpy as np
@@ -204,7 +205,7 @@ def test_an_overrun_that_only_a_large_size_has_is_found_before_that_size_is_time
     [
         ("prints", "faulty.c:105: printf is I/O"),
         ("sums_serially", "faulty.c:111: serial code touches an array"),
-        ("points_at_a_local", "faulty.c:136: weights points at a variable of the host's"),
+        ("points_at_a_local", "faulty.c:135: weights points at a variable of the host's"),
         ("sums_by_thread", "faulty.c:121: omp_get_thread_num is a library call"),
     ],
 )
@@ -312,6 +313,11 @@ def test_a_changed_header_or_macro_is_never_met_by_a_stale_build(measure, write)
             file, "-Iheaders", f"-DEXTRA={extra}", "--values=x=1:1", "--size=64", "--variant=scalar"
         )
         assert set(checksums(run)) == {64 * scale * extra}
+
+
+def test_a_file_that_was_seen_before_is_not_compiled_again(lanewarp, write):
+    command = ("try", write("sum.c", f"/* {uuid.uuid4()} */\n{TOTAL}"), "verify", "--size=20")
+    assert ["compiling" in lanewarp(*command).stderr for _ in range(2)] == [True, False]
 
 
 def test_a_long_sum_passes_and_one_that_drops_an_element_does_not(lanewarp, write):

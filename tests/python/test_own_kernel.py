@@ -81,3 +81,12 @@ def test_a_saved_port_is_a_version_of_its_function(lanewarp, with_mine, name):
     port = Path(re.search("the CUDA port is (.*)", lanewarp("try", *SOUND[name], "list").stderr)[1])
     done = with_mine(port.read_text(), "try", *SOUND[name], "verify", "--side=gpu", "--size=5000")
     assert done.stdout.startswith(f"{name}: mine ported\n")
+
+
+def test_a_struct_loop_is_right_in_every_scope(lanewarp, tmp_path):
+    (tmp_path / "wave.hpp").write_text(
+        "struct Loop : lanewarp::ElementWise {\n  template <class V>\n"
+        "  LANEWARP_PORTABLE static V element(V x) { return pow(cos(x), 3) + tanh(x); }\n};\n"
+    )
+    done = lanewarp("try", "wave.hpp", "verify", "--side=gpu", "--size=17,100003")
+    assert done.stdout.startswith("wave: strided tuned vendor\n")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -142,6 +143,16 @@ def test_a_mistake_gets_the_compilers_message_at_the_users_line(try_loop, tmp_pa
     first = next(line for line in lines if "error" in line)
     assert f"{tmp_path}/mine.hpp:4:" in first
     assert lines[-1] == "lanewarp: mine.hpp does not compile"
+
+
+def test_advice_takes_a_loops_axis_and_suggests_a_command_that_runs(lanewarp, program, tmp_path):
+    question = ("advise", ROOT / "results/h200/polynomial.json.gz", "--degree", "64")
+    assert json.loads(lanewarp(*question, "--size=2^24", "--json").stdout)["axes"] == {"degree": "64"}
+    command = shlex.split(lanewarp(*question, "--size=99", status=2).stderr.partition("measure it: ")[2])
+    listed = subprocess.run(
+        [*command, "--benchmark_list_tests"], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert "polynomial/cpu/auto/f32/n:99/degree:64/" in listed.stdout
 
 
 def test_what_is_no_loop_is_refused(try_loop, tmp_path):

@@ -6,15 +6,18 @@ import re
 import shlex
 import shutil
 import subprocess
+import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from lanewarp.errors import InputError
+from lanewarp.terminal import say
 from lanewarp.trying import cache
 
 OUTPUT = "output"
+_SAYING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,18 @@ def _headers(folder: Path) -> list[str]:
     return [path for path in paths if Path(path).is_absolute()]
 
 
-def build(job: Job) -> Path:
+@functools.cache
+def _announce(subject: str) -> None:
+    if subject:
+        say(f"compiling {subject}")
+
+
+def build(job: Job, subject: str = "") -> Path:
+    """The user is told of the `subject`, if there is work to do."""
+
     def make(folder: Path) -> list[str]:
+        with _SAYING:
+            _announce(subject)
         for name, text in job.sources.items():
             (folder / name).write_bytes(text.encode("latin-1"))
         for step in job.steps:
@@ -78,10 +91,12 @@ def build(job: Job) -> Path:
     return cache.entry([dict(job.sources), job.steps, versions, _processor()], make) / OUTPUT
 
 
-def build_all(jobs: Sequence[Job], optional: Sequence[Job] = ()) -> list[Path | CompileError]:
+def build_all(
+    jobs: Sequence[Job], optional: Sequence[Job] = (), subject: str = ""
+) -> list[Path | CompileError]:
     """In order. The first error of a job that is not optional is raised, and ends the others."""
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        futures = [pool.submit(build, job) for job in jobs]
+        futures = [pool.submit(build, job, subject) for job in jobs]
         try:
             found: list[Path | CompileError] = []
             for job, future in zip(jobs, futures, strict=True):
@@ -93,10 +108,10 @@ def build_all(jobs: Sequence[Job], optional: Sequence[Job] = ()) -> list[Path | 
             pool.shutdown(cancel_futures=True)
 
 
-def required(jobs: Sequence[Job], file: Path) -> list[Path]:
+def required(jobs: Sequence[Job], file: Path, *, is_quiet: bool = False) -> list[Path]:
     """Raises InputError, with the compiler's messages."""
     try:
-        return [path for path in build_all(jobs) if isinstance(path, Path)]
+        return [path for path in build_all(jobs, (), "" if is_quiet else str(file)) if isinstance(path, Path)]
     except CompileError as error:
         raise refusal(error, file) from None
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from lanewarp.errors import InputError
-from lanewarp.terminal import say
 from lanewarp.trying import accesses, adapter, binding, cache, compiling, sanitizer, soundness
 from lanewarp.trying.analysis import Analysis
 from lanewarp.trying.binding import Binding
@@ -80,7 +79,9 @@ def _check(
         for text in (analysis.text, analysis.reference_text, analysis.traced_text)
     )
     libraries = compiling.required(
-        [builds.library(reference, REFERENCE), builds.traced(traced), builds.perturbed(plain)], file
+        [builds.library(reference, REFERENCE), builds.traced(traced), builds.perturbed(plain)],
+        file,
+        is_quiet=True,
     )
     function.reference, function.perturbed = str(libraries[0]), str(libraries[2])
     findings = soundness.traced(program, manifest, bound, analysis, libraries[1])
@@ -138,7 +139,6 @@ def prepare(request: Request, file: Path, path: Path) -> Prepared:
     )
     sizes = _check(program, manifest, bound, analysis, builds, file)
     if running := described["running_variants"]:
-        say(f"compiling {function.name} of {file}")
         plain = _adapted(analysis.text, analysis, function, analysis.language)
         ported.takes_ranges = function.is_element_wise
         gpu_jobs = (
@@ -150,7 +150,9 @@ def prepare(request: Request, file: Path, path: Path) -> Prepared:
         optional = [job for version, job in jobs if version.is_optional or version.side == "gpu"]
         try:
             *built, sanitized = compiling.build_all(
-                [*(job for _, job in jobs), builds.library(plain, SANITIZED)], optional
+                [*(job for _, job in jobs), builds.library(plain, SANITIZED)],
+                optional,
+                f"{function.name} of {file}",
             )
         except CompileError as error:
             raise compiling.refusal(error, file) from None

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lanewarp.terminal import say
 from lanewarp.trying import cache, compiling
 from lanewarp.trying.builds import STRICT_CUDA
 from lanewarp.trying.compiling import OUTPUT, Job, answer, cxx
@@ -131,7 +130,6 @@ def module_of(request: Request, file: Path, program: Path, described: Mapping[st
             compiler = _clang(clang) if clang and build.endswith("_clang") else [cxx(), "-fopenmp"]
             jobs.append(job([*compiler, *on_cpu, *flags], f"{build}.cpp", '#include "cpu/loop.cpp"\n'))
 
-    say(f"compiling {file}")
     objects = compiling.required(jobs, file)
     copies = {f"{k}.o": one.read_bytes().decode("latin-1") for k, one in enumerate(objects)}
     # The linker keeps the first copy of an inline function, so the narrowest instruction set comes first.

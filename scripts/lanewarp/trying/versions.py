@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from lanewarp.errors import InputError
-from lanewarp.terminal import say
 from lanewarp.trying import adapter, compiling, sanitizer
 from lanewarp.trying.adapter import Offer
 from lanewarp.trying.analysis import Number, Parameter
@@ -208,7 +207,6 @@ class Versions:
             )
             return list(dict.fromkeys(offer.workload for offer in offers))
 
-        say(f"compiling {file}")
         if language == "c":
             compiling.required([builds.probe(text)], file)
             offers = _compilable(builds, text, offers)

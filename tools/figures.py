@@ -174,6 +174,44 @@ def _own_loop(run: Run) -> Table:
     return Table("own-loop", "", header, sorted(lines, key=lambda line: line[0]), f"{run.label}.")
 
 
+def _functions(folder: Path) -> Table:
+    runs = [results.load(folder / f"{name}.json.gz") for name in ("heat", "csr_product")]
+    lines = []
+    for run in runs:
+        for problem in leading_problems(run):
+            n = tables.headline_size(run, problem)
+            cpu, found = best(run, problem, None)[n], crossovers(run, problem)
+            for place in (CALL, *tables.HEADLINE_PLACES[1::2]):
+                gpu = best(run, problem, place)[n]
+                times = (
+                    f"{text.seconds(case.seconds.value)}, {tables.share(run, case)}" for case in (cpu, gpu)
+                )
+                crossover = tables.bracket(found[place]) if len(sizes(run, problem)) > 1 else ""
+                speedup = text.with_interval(Duel(cpu, gpu).speedup)
+                lines.append([f"{problem.workload}, n = {n:,}", str(place), *times, speedup, crossover])
+    header = [
+        "f64",
+        "scope",
+        "CPU, and share of its limit",
+        "ported, likewise",
+        "GPU speed-up",
+        "crossover in n",
+    ]
+    return Table("functions", "", header, lines, "Medians, with 95% intervals in brackets.")
+
+
+def _ports(folder: Path) -> Table:
+    lines = []
+    for name in ("add", "reduce"):
+        run = results.load(folder / f"plain-{name}.json.gz")
+        for ported in run.select(variant="ported"):
+            (tuned,) = run.select(variant="tuned", n=ported.n, scope=ported.axes["scope"])
+            times = (text.seconds(case.seconds.value) for case in (tuned, ported))
+            ratio = text.with_interval(tuned.seconds / ported.seconds)
+            lines.append([f"{name}, {text.size(ported.n)}", ported.axes["scope"], *times, ratio])
+    return Table("ports", "", ["f32, cold", "scope", "tuned", "ported", "tuned's time over ported's"], lines)
+
+
 def _reading(path: Path) -> Table:
     """From what tools/read_speed.py printed."""
     record = json.loads(path.read_text())
@@ -220,6 +258,8 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "break-even": lambda folder: arithmetic.break_even_table(
         rooflines(results.load(folder / "polynomial.json.gz"))
     ),
+    "functions": _functions,
+    "ports": _ports,
     "reading": lambda folder: _reading(folder / "reading.json"),
     "peers": lambda folder: _peers(_peer_run(folder)),
     "peers-machine": lambda folder: citation.machine_table(_peer_run(folder)),

@@ -136,7 +136,8 @@ def notes(run: Run) -> list[str]:
         one for one in leading_problems(run) if any(case.variant == "ported" for case in problems(run)[one])
     ):
         found.append(
-            f"{problem.name}: ported is a direct port, not a tuned kernel{_distance_of_port(run, problem)}"
+            f"{problem.workload}: ported is a direct port, "
+            f"not a tuned kernel{_distance_of_port(run, problem)}"
         )
         if any(place in BACK_TO_BACK for place in crossovers(run, problem)):
             found.append(

@@ -94,7 +94,7 @@ void Registry::add_function(std::unique_ptr<const Workload> function) {
   std::erase_if(gpu.kernels, [&](const gpu::Kernel& kernel) { return kernel.workload == name; });
   std::erase_if(workloads, [&](const auto& workload) { return workload->name() == name; });
   // First, so that an option which names one of its axes is read as its own.
-  own_.push_back(workloads.insert(workloads.begin(), std::move(function))->get());
+  own_ = {workloads.insert(workloads.begin(), std::move(function))->get()};
 }
 
 void Registry::require_free_names(const Workload& workload) const {

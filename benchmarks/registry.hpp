@@ -36,7 +36,7 @@ class Registry {
   std::string command = "lanewarp";     ///< how a user starts this program
   std::vector<std::string> notes{};     ///< what a reader should know of the user's code
 
-  /// A user's function, in place of any built-in workload of its name.
+  /// A user's function, in place of any workload of its name. It alone then runs by default.
   void add_function(std::unique_ptr<const Workload> function);
 
   /// Makes it known, even if it has no kernel here. Throws UsageError for a name that is taken.

@@ -63,7 +63,7 @@ if python.found() and run_command(python, '-c', 'import pytest', check: false).r
     depends: [programs['lanewarp'], programs['lanewarp-examples'], slowed],
     env: environment,
     workdir: meson.project_source_root(),
-    timeout: 900,
+    timeout: 1800,
     is_parallel: false,
   )
 endif

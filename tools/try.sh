@@ -7,6 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=tools/environment.sh
 source "$root/tools/environment.sh"
 
+[[ ! -d $root/../../python/bin ]] || PATH=$root/../../python/bin:$PATH # an install's own
+
 # The harness is built already, so none of its libraries is needed.
 system_suffices() { type -P g++ >/dev/null && python_suffices; }
 

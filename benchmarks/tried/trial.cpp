@@ -165,7 +165,8 @@ class Trial {
       unsized.n = 0;
       by_name[group_name(unsized)].push_back(group.problem);
     }
-    const auto first = by_name | std::views::values | std::views::take(most_families);
+    const auto first = by_name | std::views::values |
+                       std::views::take(manifest_.function() ? most_families : by_name.size());
     std::vector<std::vector<Problem>> found;
     std::ranges::copy(first, std::back_inserter(found));
     return found;
@@ -194,7 +195,7 @@ class Trial {
       end_with(finding);
     }
 
-    write({{"starts", problem.n}});
+    write({{"starts", problem.n}});  // so that a crash is not blamed on the size before
     const function::Library library(manifest_.trial().at("library"));
     const bool takes_turns = manifest_.trial().at("takes_turns");
     function::Trace found;

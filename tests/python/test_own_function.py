@@ -320,6 +320,12 @@ def test_a_file_that_was_seen_before_is_not_compiled_again(lanewarp, write):
     assert ["compiling" in lanewarp(*command).stderr for _ in range(2)] == [True, False]
 
 
+def test_comments_and_neighbours_do_not_change_what_a_file_is(lanewarp, write):
+    write("version", "1.0\n")
+    file = write("sum.cpp", f"// Loop for lanewarp\n#include <version>\n{TOTAL}")
+    assert lanewarp("try", file, "verify", "--size=20", "--variant=scalar").stdout.startswith("total: ")
+
+
 def test_a_long_sum_passes_and_one_that_drops_an_element_does_not(lanewarp, write):
     versions = (
         "--with",
@@ -372,7 +378,9 @@ def test_an_integer_that_is_off_by_one_fails(lanewarp, write):
         .read_text()
         .replace("29 * in[i].b) >> 8", "29 * in[i].b + (i == 777) * 256) >> 8"),
     )
-    done = lanewarp("try", *SOUND["grey"], "--with", wrong, "verify", "--size=1000", "--side=cpu", status=1)
+    done = lanewarp(
+        "try", *SOUND["grey"], "--with", wrong, "verify", "--size=1000", "--variant=mine", status=1
+    )
     assert set(re.findall(r"WRONG RESULT from grey/cpu/(\w+).*: (\S+) is", done.stderr)) == {
         ("mine", "out[777]")
     }
@@ -448,6 +456,11 @@ def test_a_faulty_version_of_a_built_in_workload_gets_no_time(lanewarp, write, b
         status=status,
     )
     assert re.search(said, done.stderr)
+
+
+def test_a_version_of_the_last_workload_meets_the_sanitizer_too(lanewarp, write):
+    file = write("mine.cpp", "void scan(long n, const float* x, float* out) { *out = x[n]; }")
+    assert "heap-buffer-overflow" in lanewarp("verify", "--with", file, status=2).stderr
 
 
 def test_a_version_that_crashes_only_at_a_large_size_is_named(lanewarp, write):

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from corpus import SOUND
 from lanewarp import results
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -153,6 +154,12 @@ def test_advice_takes_a_loops_axis_and_suggests_a_command_that_runs(lanewarp, pr
         [*command, "--benchmark_list_tests"], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert "polynomial/cpu/auto/f32/n:99/degree:64/" in listed.stdout
+
+
+def test_a_function_takes_the_place_of_a_programs_own_workloads(lanewarp):
+    done = lanewarp("try", *SOUND["dot"], "list", "--size=99", "--benchmark_filter=-probe")
+    assert {name.partition("/")[0] for name in done.stdout.split()} == {"dot"}
+    assert "sse2" not in done.stdout
 
 
 def test_what_is_no_loop_is_refused(try_loop, tmp_path):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
+from lanewarp import cli
 from lanewarp.errors import InputError
 from lanewarp.terminal import exit_status_of, say
 from lanewarp.trying import cache, function, loop
@@ -80,6 +81,8 @@ def _start(request: Request, prepared: Prepared) -> NoReturn:
 
 def main(program: str, arguments: Sequence[str]) -> NoReturn:
     request = parse(arguments)
+    if request.rest[:1] and request.rest[0] in ("--version", *cli.COMMANDS):  # these need none of the code
+        os.execv(program, [program, *request.rest])
     cache.prune()
     _start(request, _prepare(request, Path(program)))
 

@@ -92,16 +92,18 @@ def _check(
 def _take_libraries(
     manifest: Manifest, jobs: Sequence[tuple[Version, Job]], built: Sequence[Path | CompileError]
 ) -> None:
-    """Each variant's implementations replace the entry that stood for it."""
+    """Each variant's implementations replace the entry that stood for it. One that was not built cannot
+    run."""
     made = [
         replace(version, library=str(one))
         for (version, _), one in zip(jobs, built, strict=True)
         if isinstance(one, Path)
     ]
-    by_variant = (
-        [one for one in made if one.variant == entry.variant] or [entry] for entry in manifest.versions
-    )
-    manifest.versions = [one for implementations in by_variant for one in implementations]
+    versions = []
+    for entry in manifest.versions:
+        entry.is_planned = False
+        versions += [one for one in made if one.variant == entry.variant] or [entry]
+    manifest.versions = versions
 
 
 def _why_port_fails(program: Program, manifest: Manifest, built: Path | CompileError) -> str | None:
@@ -124,7 +126,10 @@ def prepare(request: Request, file: Path, path: Path) -> Prepared:
         suits_mapping=bool(port and port.suits_mapping),
     )
     manifest = Manifest(
-        request.recorded, function, versions=[_SCALAR, _AUTO, ported], notes=list(analysis.notes)
+        request.recorded,
+        function,
+        versions=[replace(_SCALAR), replace(_AUTO), ported],
+        notes=list(analysis.notes),
     )
     own_versions = Versions(request, program, manifest)
     try:
@@ -133,10 +138,7 @@ def prepare(request: Request, file: Path, path: Path) -> Prepared:
         is_for_want_of_port = port is None and "matches no case" in str(error)
         raise InputError(analysis.notes[-1]) if is_for_want_of_port else error from None
 
-    builds = replace(
-        builds_for(request, file, analysis.language),
-        includes=[f"-I{one.absolute()}" for one in (file.parent, *request.folders)],
-    )
+    builds = builds_for(replace(request, macros=[]), file, analysis.language)  # the text has the macros
     sizes = _check(program, manifest, bound, analysis, builds, file)
     if running := described["running_variants"]:
         plain = _adapted(analysis.text, analysis, function, analysis.language)
@@ -144,6 +146,7 @@ def prepare(request: Request, file: Path, path: Path) -> Prepared:
         gpu_jobs = (
             _gpu_jobs(analysis, function, ported, described["machine"]["gpu"]) if "ported" in running else []
         )
+        running.append("scalar")  # the trials plan their problems with it
         jobs = gpu_jobs + [
             (version, job) for version, job in _cpu_jobs(builds, plain) if version.variant in running
         ]

@@ -23,9 +23,8 @@ extern "C" lanewarp::Module lanewarp_module() { return lanewarp::own_module; }
 
 def is_loop(file: Path) -> bool:
     text = read_source(file)
-    return bool(re.search(r"\bLoop\b", text)) and (
-        "lanewarp" in text or (file.suffix == ".hpp" and "omp" not in re.findall(r"\w+", text))
-    )
+    defines = re.search(r"\b(struct|class|using|typedef\b[^;]*)\s+Loop\b", text)
+    return bool(defines) and ("lanewarp" in text or not re.search(r"\bomp\b", text))
 
 
 def other_options(file: Path, arguments: Sequence[str]) -> list[str]:

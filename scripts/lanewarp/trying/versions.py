@@ -33,13 +33,16 @@ _SANITIZED_SIZES = (1, 1000, 4099)
 
 
 def builds_for(request: Request, file: Path, language: str) -> Builds:
-    folders = [file.parent, *request.folders]
+    # With -I, a neighbour such as `version` would shadow a header of the system's. nvcc has nothing else.
+    beside = f"{'-I' if language == 'cuda' else '-iquote'}{file.parent.absolute()}"
+    folders = list(request.folders)
     if language == "cuda" and (cccl := os.environ.get("LANEWARP_CCCL")):
         folders.append(Path(cccl))
     libraries = [
         f"{flag}{folder.absolute()}" for folder in request.library_folders for flag in ("-L", "-Wl,-rpath,")
     ]
     includes = [
+        beside,
         *(f"-I{folder.absolute()}" for folder in folders),
         *(f"-D{macro}" for macro in request.macros),
     ]
@@ -75,18 +78,8 @@ def _built_in_offers(name: str, workload: Mapping[str, Any], language: str) -> I
         def number(own: str | None = None, type: str = type) -> Number:
             return Number("", 0, own or type, _C_TYPES[own or type])
 
-        arrays = [
-            Parameter(
-                one["role"],
-                "pointer",
-                False,
-                [number(one.get("type", "i32" if one["indices"] else None))],
-                0,
-                "",
-                [],
-            )
-            for one in workload["arrays"]
-        ]
+        elements = (number(one.get("type", "i32" if one["indices"] else None)) for one in workload["arrays"])
+        arrays = [Parameter("", "pointer", False, [element], 0, "", []) for element in elements]
         result = (len(arrays) - 1, arrays.pop()) if workload["arrays"][-1]["extent"] == "scalar" else None
         pointers = [adapter.array(k, one, language) for k, one in enumerate(arrays)]
         scalars = [adapter.number(k + 1, number(), language) for k in range(len(workload["parameters"]))]

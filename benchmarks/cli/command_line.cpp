@@ -44,7 +44,6 @@ constexpr const char* examples = R"(Examples:
   lanewarp bench --workload add --size 2^20 --block 32:1024 --grid 1,132
   lanewarp bench --input amg.json --type f64 --out amg-result.json
   lanewarp bench --workload add --input x=a.npy --input y=table.csv --column price
-  lanewarp bench --workload reduce --with mine.cu
   lanewarp verify --side gpu --size 1000003
 
 A LIST is comma-separated and replaces its axis in every sweep of the preset.
@@ -394,7 +393,7 @@ Command take_command(std::vector<std::string>& arguments) {
   if (arguments.empty() || arguments.front().starts_with('-')) return Command::bench;
   const std::string word = arguments.front();
   if (std::ranges::count(names(Command{}), word) == 0) {
-    throw UsageError(fmt::format("'{}' is not a command; valid: {}, try, {}", word, listed(names(Command{})),
+    throw UsageError(fmt::format("'{}' is not a command; valid: {}, {}, try", word, listed(names(Command{})),
                                  listed(python_commands)));
   }
   arguments.erase(arguments.begin());

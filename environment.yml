@@ -17,6 +17,7 @@ dependencies:
   - nlohmann_json=3.12
   - libhwloc=2.15
   - zlib=1.3
+  - libarchive=3.8
   - icu=78
   - cccl=3.2.0
   - cuda-nvml-dev=12.9
@@ -25,4 +26,5 @@ dependencies:
   - scipy=1.18
   - matplotlib-base=3.11
   - jinja2=3.1
+  - pandas=3.0
   - pytest=9.1

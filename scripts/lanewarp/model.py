@@ -40,6 +40,8 @@ class Case:
     """The same for the cases whose rounds alternated."""
     seen: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """What each repetition recorded beside its time, such as the reference's."""
+    energy: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """The readings of `joules`, `cpu_joules` and `gpu_joules` for one call, of those that the run has."""
 
     @cached_property
     def by_round(self) -> dict[int, float]:
@@ -78,6 +80,20 @@ class Case:
             return found
         low, high = found.bounds
         return replace(found, low=max(low - self.clock_error, low / 2), high=high + self.clock_error)
+
+    @property
+    def joules(self) -> Estimate | None:
+        """Of one call, summed over the meters that were read. None where its energy was not measured."""
+        readings = self.energy.get("joules")
+        if not readings:
+            return None
+        # One reading that every row repeats has no interval.
+        return stats.median(readings if len(set(readings)) > 1 else readings[:1])
+
+    @property
+    def meters(self) -> tuple[str, ...]:
+        """The sides whose energy is in `joules`."""
+        return tuple(side for side in ("cpu", "gpu") if f"{side}_joules" in self.energy)
 
     @property
     def bytes_per_second(self) -> Estimate:

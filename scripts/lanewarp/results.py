@@ -28,6 +28,7 @@ _ROW_KEYS = frozenset(
      "real_time", "cpu_time")
 )  # fmt: skip
 SEEN = ("elapsed", "reference_ns", "latency_ns", "other_load", "disturbed", "preemptions", "sm_clock_hz")
+_ENERGY = ("joules", "cpu_joules", "gpu_joules")
 
 
 def load(path: Path) -> Run:
@@ -141,6 +142,11 @@ def _case_of(
             key: tuple(float(row.get(key, 0)) for row in rows)
             for key in SEEN
             if any(key in row for row in rows)
+        },
+        energy={
+            key: readings
+            for key in _ENERGY
+            if (readings := tuple(float(row[key]) for row in rows if 0 < row.get(key, 0) < math.inf))
         },
     )
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from lanewarp import cli, results, stats, text
-from synthetic import cpu, make_document, write
+from lanewarp.stats import Estimate
+from synthetic import cpu, load, make_document, write
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1.json.gz"
 
@@ -67,3 +68,13 @@ def test_counts_are_read_as_the_program_reads_them():
 
 def test_an_interval_keeps_the_medians_unit():
     assert text.seconds_with_interval(stats.Estimate(1.01e-3, 9.9e-4, 1.2e-3)) == "1.01 ms (0.990 to 1.20)"
+
+
+def test_energy_is_read_from_the_rows_that_have_it():
+    once, each, never = (cpu("add", n) for n in (1, 2, 3))
+    document = make_document({once: 1.0, each: 1.0, never: 1.0}, {once: {"joules": 2, "gpu_joules": 2}})
+    for k, row in enumerate(document["benchmarks"][10:16]):
+        row |= {"joules": 1 + k, "cpu_joules": 1, "gpu_joules": k}
+    cases = load(document).cases
+    assert [case.joules for case in cases] == [Estimate(2), Estimate(3.5, 1, 6), None]
+    assert [case.meters for case in cases] == [("gpu",), ("cpu", "gpu"), ()]

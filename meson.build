@@ -2,6 +2,8 @@ project(
   'lanewarp',
   'cpp',
   version: '0.1.0',
+  license: 'MIT',
+  license_files: 'LICENSE',
   meson_version: '>=1.3',
   default_options: [
     'cpp_std=c++20',

@@ -1,7 +1,7 @@
 # What `meson install` puts beside the programs and the library.
 install_data('lanewarp.sbatch', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 shared = get_option('datadir') / 'lanewarp'
-install_data('../README.md', '../CITATION.cff', install_dir: shared)
+install_data('../README.md', '../CITATION.cff', '../LICENSE', install_dir: shared)
 install_data('../environment.yml', install_dir: shared)
 install_data('environment.sh', 'measure.sh', 'parser.sh', 'parser-environment.yml', 'try.sh', install_dir: shared / 'tools')
 foreach folder : ['docs', 'examples']

@@ -186,6 +186,9 @@ class Gpu:
     """The peak memory bandwidth, in bytes a second."""
     driver: str
 
+    def holds_in_l2(self, case: Case) -> bool:
+        return case.matches(side="gpu", cache="hot") and case.counters["working_set"] <= self.l2_bytes
+
 
 @dataclass(frozen=True)
 class Array:

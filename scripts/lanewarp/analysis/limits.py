@@ -8,6 +8,9 @@ from lanewarp import stats
 from lanewarp.model import Case, Run
 from lanewarp.stats import Estimate
 
+# A GPU reads so many bytes in a small part of a launch's time.
+_SHORT_READ = 256 << 10
+
 
 @dataclass(frozen=True)
 class Floor:
@@ -65,6 +68,15 @@ def _probe_scope(run: Run, case: Case) -> str | None:
     )
 
 
+def _start_of_reads(run: Run, case: Case, reads: list[Case], latency: Case) -> float:
+    """The read probe's fixed cost. On the GPU it ends in a reduction, which a loop without a sum is spared,
+    and which is all that the shortest one takes beyond its launch."""
+    arrays = run.workloads[case.workload].arrays if case.workload in run.workloads else ()
+    sums = any(array.extent == "scalar" and array.access != "in" for array in arrays)
+    is_spared = case.side == "gpu" and not sums and reads[0].counters["working_set"] <= _SHORT_READ
+    return max(latency.seconds.value, reads[0].seconds.value if is_spared else 0)
+
+
 def _memory_floor(run: Run, case: Case) -> Floor | None:
     probe_scope = _probe_scope(run, case)
 
@@ -82,19 +94,21 @@ def _memory_floor(run: Run, case: Case) -> Floor | None:
     in_place = written > 0 and working_set < read + written
     updates = alike("update") if in_place else []
 
-    # In L1, loads and stores have ports of their own, and no probe's mix of the two is a limit for another.
-    in_l1 = run.cpu.holds_in_l1(case)
+    # In the CPU's L1 and the GPU's L2, loads and stores have paths of their own, and no probe's mix of the
+    # two is a limit for another.
+    apart = run.cpu.holds_in_l1(case) or (run.gpu is not None and run.gpu.holds_in_l2(case))
 
     def least(latency: float, *per_byte: float) -> float:
         # Reads and writes each have their own limit, and together the best that any probe reached.
         writing = written * per_byte[1] if written and not in_place else 0
-        # A copy reads half its bytes. The GPU's read probe ends in a reduction, which shows when it is short.
+        # A copy reads half its bytes.
         reading = read * (min(per_byte[0], 2 * per_byte[2]) if written else per_byte[0])
-        moving = max(reading, writing, 0 if in_l1 else (read + written) * min(per_byte))
+        moving = max(reading, writing, 0 if apart else (read + written) * min(per_byte))
         # The host queues a launch while the device runs the one before.
         return max(latency, moving) if case.matches(scope="queued") else latency + moving
 
     rates = [_seconds_per_byte(one, working_set, in_probes[0].seconds.value) for one in series]
+    rates[0] = _seconds_per_byte(series[0], working_set, _start_of_reads(run, case, series[0], in_probes[0]))
     if updates:
         rates.append(_seconds_per_byte(updates, working_set, in_probes[0].seconds.value).scaled(0.5))
     seconds = stats.combined(least, in_case[0].seconds, *rates)

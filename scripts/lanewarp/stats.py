@@ -12,6 +12,8 @@ Order = Literal["less", "more", "tie", "unclear"]
 
 # The fewest values that have a 95% interval.
 LEAST_COUNT = 6
+# A ratio below this is "nothing": recompiling or moving the arrays can change a kernel's time as much.
+NEGLIGIBLE = 1.05
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,38 @@ def percent(share: float) -> str:
     return f"{100 * share:.0f}%" if share >= 0.095 else f"{100 * share:.1f}%"
 
 
+def is_clear(share: Estimate) -> bool:
+    """Not if its interval spans a factor of 10, or of 2 and 100 points, as a disturbed case's may."""
+    low, high = share.bounds or (share.value, share.value)
+    return high <= 2 * low or high <= min(10 * low, low + 1)
+
+
+def share_with_interval(share: Estimate) -> str:
+    """`94% (92 to 95)`, or `unclear`."""
+    if share.bounds is None:
+        return percent(share.value)
+    low, high = (percent(end).removesuffix("%") for end in share.bounds)
+    return f"{percent(share.value)} ({low} to {high})" if is_clear(share) else "unclear"
+
+
+def with_mu(words: str) -> str:
+    """Microseconds as print has them."""
+    return re.sub(r"\bus\b", "\N{GREEK SMALL LETTER MU}s", words)
+
+
+def natural(words: str) -> tuple[tuple[float, str], ...]:
+    """A key by which `0.5` comes after `0.01`, and `stride-16` after `stride-2`."""
+    pieces = re.split(r"((?:^-)?\d+(?:\.\d+)?(?:e[+-]?\d+)?)", words)
+    return tuple((float(piece), "") if k % 2 else (0, piece) for k, piece in enumerate(pieces))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def slug(text: str) -> str:

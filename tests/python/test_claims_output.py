@@ -50,7 +50,9 @@ def drawn(run: Run) -> dict[str, Figure]:
 def test_every_claim_has_a_chart_of_its_data() -> None:
     figures = drawn(run_of())
     assert list(figures) == list(VERDICTS)
-    stays = [bar.get_bbox().bounds for bar in figures["block-placement"].axes[0].patches]
+    stays = [
+        bar.get_extents().bounds for bar in figures["block-placement"].axes[0].collections[0].get_paths()
+    ]
     assert stays[1] == pytest.approx((0.01, 8.5, 0.4, 1))
     cells = figures["any-size"].axes[0].images[0].get_array()
     assert list(cells.flat) == pytest.approx([2, 1.25, 1, 1.5])

@@ -60,11 +60,18 @@ def test_bounds_and_the_parts_of_a_round_trip():
     first, *_, last = breakdowns(run, GATHER, "pinned")
     assert (bound(run, first.plain), bound(run, last.plain)) == ("launch", "PCIe")
     n = 2**24
-    expected = {"launch": 1e-5, "upload": 8e-10 * n, "kernel": 1e-11 * n, "download": 4e-10 * n, "other": 0}
-    assert last.parts == pytest.approx(expected)
+    expected = {"launch": 1e-5, "upload": 8e-10 * n, "kernel": 1e-11 * n, "download": 4e-10 * n}
+    rest = {"copy latency": 0, "staging": 0, "other": 0}
+    assert last.parts == pytest.approx(expected | rest)
+    # Three arrays, each copied once. The rest of the time that pageable memory adds is staging.
+    rest |= {"copy latency": 3e-5, "staging": 12e-10 * n - 3e-5}
+    assert breakdowns(run, GATHER, "pageable")[-1].parts == pytest.approx(expected | rest)
 
 
-@pytest.mark.parametrize(("seconds", "verdict"), [(0.5, "gain"), (0.995, "nothing"), (2.0, "loss")])
+@pytest.mark.parametrize(
+    ("seconds", "verdict"),
+    [(0.5, "gain"), (0.995, "nothing"), (1.03, "nothing"), (0.97, "nothing"), (1.06, "loss")],
+)
 def test_shared_memory_may_gain_nothing(seconds, verdict):
     cold = {"scope": "kernel", "cache": "cold"}
     run = make_run({gpu("add", 64, "naive", **cold): 1.0, gpu("add", 64, "shared", **cold): opposed(seconds)})

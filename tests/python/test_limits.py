@@ -1,8 +1,10 @@
 import pytest
 
+from lanewarp import text
 from lanewarp.analysis import limits
-from lanewarp.analysis.bounds import memory_level
+from lanewarp.analysis.bounds import cache_edges, memory_level
 from lanewarp.report import citation
+from lanewarp.stats import Estimate
 from synthetic import CPU, cpu, gpu, load, make_document, make_run
 
 MIB = 1 << 20
@@ -114,3 +116,37 @@ def test_the_share_is_not_clamped_and_is_absent_without_probes():
     run = make_run({**PROBES, cpu("reduce", WORDS): 6e-6, cpu("reduce", WORDS, threads=1): 6e-6})
     assert limits.share_of_limit(run, run.cases[-2]).value == pytest.approx(2)
     assert limits.share_of_limit(run, run.cases[-1]) is None
+
+
+def test_in_the_gpus_l2_reads_and_writes_overlap_and_a_map_pays_for_no_reduction():
+    # Beyond a launch of 1 us, for 1 MiB: 1 us to read and 2 for the reduction, 1 to write, 3 to copy.
+    probes = {
+        on_gpu("latency", 1): 1e-6,
+        on_gpu("read", 1): 3e-6,
+        on_gpu("read", WORDS): 4e-6,
+        on_gpu("write", WORDS): 2e-6,
+        on_gpu("copy", WORDS // 2): 4e-6,
+    }
+    assert floor_of(gpu("add", WORDS, scope="kernel"), probes).seconds.value == pytest.approx(3e-6)
+    assert floor_of(gpu("reduce", WORDS, scope="kernel"), probes).seconds.value == pytest.approx(4e-6)
+    past_l2 = floor_of(gpu("add", 32 * WORDS, scope="kernel"), probes)
+    assert past_l2.seconds.value == pytest.approx(97e-6)
+
+
+@pytest.mark.parametrize(
+    ("share", "written"),
+    [
+        ((1.25, 0.086, 332.1), "unclear"),
+        ((0.2, 0.01, 0.3), "unclear"),
+        ((0.8, 0.74, 1.43), "80% (74 to 143)"),
+    ],
+)
+def test_a_share_whose_interval_says_nothing_is_not_given(share, written):
+    assert text.share_with_interval(Estimate(*share)) == written
+
+
+def test_a_cache_is_marked_where_the_threads_of_that_size_outgrow_it():
+    # 4 bytes an element: one thread fills its L1 at 2^13, and eight fill their L2s at 2^21.
+    run = make_run({cpu("reduce", 2**k, threads=1 if k < 17 else "all"): 1.0 for k in range(10, 26, 2)})
+    edges = cache_edges(run, {case.n: case for case in run.cases})
+    assert edges == {"L1": 2**13, "L2": 2**21, "L3": 2**23}

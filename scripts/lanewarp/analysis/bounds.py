@@ -1,6 +1,9 @@
 """Names for the part of the machine that sets a case's limit."""
 
-from lanewarp.analysis import limits
+import itertools
+from collections.abc import Mapping
+
+from lanewarp.analysis import growth, limits
 from lanewarp.model import Case, Run
 
 
@@ -18,6 +21,23 @@ def memory_level(run: Run, case: Case, scale: float = 1) -> str:
             if case.counters["working_set"] * scale <= capacity:
                 return level
     return "DRAM"
+
+
+def cache_edges(run: Run, cases: Mapping[int, Case]) -> dict[str, float]:
+    """The size at which a sweep first outgrows each level, in the caches of the threads that run it there.
+    Only for default inputs does the working set grow in step with n."""
+    edges: dict[str, float] = {}
+    for case, following in itertools.pairwise(cases[n] for n in sorted(cases)):
+        used = case.counters["working_set"]
+        if case.axes["cache"] != "hot" or not used or not run.has_default_input(case):
+            continue
+        for level, capacity in cache_capacities(run, case.side, int(case.counters["cpu_threads"])).items():
+            # A larger team may take over before these threads' caches are full.
+            further = cache_capacities(run, case.side, int(following.counters["cpu_threads"]))[level]
+            if used <= capacity and following.counters["working_set"] > further:
+                power = max(1, growth.exponent(run, case, "working_set"))
+                edges.setdefault(level, min(case.n * (capacity / used) ** (1 / power), following.n))
+    return edges
 
 
 def bound(run: Run, case: Case) -> str:

@@ -7,6 +7,8 @@ from lanewarp.analysis import limits
 from lanewarp.analysis.problems import CALL, Place, Problem, best
 from lanewarp.model import Case, Run
 
+PARTS = ("launch", "kernel", "upload", "download", "copy latency", "staging", "other")
+
 
 @dataclass(frozen=True)
 class Breakdown:
@@ -14,7 +16,7 @@ class Breakdown:
     """The round trip with plain copies, whose parts follow one another."""
     pipelined: Case | None
     parts: Mapping[str, float]
-    """Seconds. Each is measured apart from the round trip, so their sum may pass it."""
+    """Seconds, by the names of `PARTS`."""
 
     def share(self, part: str) -> float:
         return self.parts[part] / self.plain.seconds.value
@@ -25,9 +27,16 @@ def launch_seconds(run: Run) -> float | None:
     return found[0].seconds.value if found else None
 
 
+def _copies(run: Run, problem: Problem) -> int:
+    arrays = run.workloads[problem.workload].arrays if problem.workload in run.workloads else ()
+    return sum(2 if array.access == "in_out" else 1 for array in arrays)
+
+
 def breakdowns(run: Run, problem: Problem, scope: str) -> list[Breakdown]:
-    """Smallest size first; none without the probes of launch and PCIe."""
-    up, down = (limits.link_rate(run, direction, scope) for direction in ("upload", "download"))
+    """Smallest size first; none without the probes of launch and PCIe. What a round trip takes beyond the
+    call is its copies: their bytes at PCIe's rate, for each a latency of up to a launch's, and from pageable
+    memory the driver's staging."""
+    up, down = (limits.link_rate(run, direction) for direction in ("upload", "download"))
     launch = launch_seconds(run)
     if up is None or down is None or launch is None:
         return []
@@ -35,12 +44,14 @@ def breakdowns(run: Run, problem: Problem, scope: str) -> list[Breakdown]:
     found = []
     for n, plain in best(run, problem, Place(scope, "copy")).items():
         if n in calls:
-            parts = {
+            parts = dict.fromkeys(PARTS, 0.0) | {
                 "launch": min(launch, calls[n].seconds.value),
-                "upload": plain.counters["upload_bytes"] / up.value,
                 "kernel": max(calls[n].seconds.value - launch, 0),
+                "upload": plain.counters["upload_bytes"] / up.value,
                 "download": plain.counters["download_bytes"] / down.value,
             }
             rest = max(plain.seconds.value - sum(parts.values()), 0)
-            found.append(Breakdown(plain, pipelined.get(n), parts | {"other": rest}))
+            parts["copy latency"] = min(rest, launch * _copies(run, problem))
+            parts["staging" if scope == "pageable" else "other"] = rest - parts["copy latency"]
+            found.append(Breakdown(plain, pipelined.get(n), parts))
     return found

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from lanewarp import text
 from lanewarp.analysis.fastest import fastest
 from lanewarp.model import Case, Run
 
@@ -93,6 +94,18 @@ def problems(run: Run) -> dict[Problem, list[Case]]:
         return workloads.index(problem.workload), problem.cache != "hot", problem.type, bool(problem.axes)
 
     return {problem: found[problem] for problem in sorted(found, key=rank)}
+
+
+def in_order(run: Run, chosen: Iterable[Problem]) -> list[Problem]:
+    """Each workload's by the values of its axes, with a default in its place among them."""
+    workloads = list(dict.fromkeys(problem.workload for problem in problems(run)))
+
+    def rank(problem: Problem) -> tuple[object, ...]:
+        axes = {**run.defaults(problem.workload), **dict(problem.axes)}
+        values = [text.natural(value) for value in axes.values()]
+        return workloads.index(problem.workload), problem.type, problem.input_name is not None, values
+
+    return sorted(chosen, key=rank)
 
 
 def cases_at(run: Run, problem: Problem, place: Place | None, team: str = "forked") -> list[Case]:

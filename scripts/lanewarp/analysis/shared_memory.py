@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from lanewarp import stats
-from lanewarp.analysis.problems import CALL, KERNEL, Problem, cases_at, problems
+from lanewarp.analysis.problems import CALL, KERNEL, Problem, cases_at, in_order, problems
 from lanewarp.model import Case, Run
-from lanewarp.stats import Estimate
+from lanewarp.stats import NEGLIGIBLE, Estimate
 
 _VERDICTS = {"more": "gain", "less": "loss", "tie": "nothing", "unclear": "unclear"}
 
@@ -23,7 +23,9 @@ class Gain:
 
     @property
     def verdict(self) -> str:
-        return _VERDICTS[stats.order(self.naive.seconds, self.shared.seconds)]
+        order = stats.order(self.naive.seconds, self.shared.seconds)
+        is_negligible = 1 / NEGLIGIBLE < self.factor.value < NEGLIGIBLE
+        return _VERDICTS["tie" if is_negligible and order != "unclear" else order]
 
 
 def _gain(run: Run, problem: Problem) -> Gain | None:
@@ -42,7 +44,7 @@ def _gain(run: Run, problem: Problem) -> Gain | None:
 def gains(run: Run) -> list[Gain]:
     """For each input, at the largest size that has both kernels; from a cold cache if that was measured."""
     found: dict[tuple[str, str], Gain] = {}
-    for problem in problems(run):
+    for problem in in_order(run, problems(run)):
         key = problem.name, problem.type
         if (gain := _gain(run, problem)) and (key not in found or problem.cache == "cold"):
             found[key] = gain

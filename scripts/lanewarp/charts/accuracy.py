@@ -5,8 +5,8 @@ from matplotlib.ticker import FuncFormatter
 
 from lanewarp.analysis.accuracy import worst_errors
 from lanewarp.analysis.problems import Problem, sizes
-from lanewarp.charts import parts
-from lanewarp.charts.style import LIMIT_COLOUR, VARIANT_COLOURS, Chart
+from lanewarp.charts import parts, series
+from lanewarp.charts.style import VARIANT_COLOURS, Chart
 from lanewarp.model import Run
 
 
@@ -24,22 +24,16 @@ def errors(run: Run, problem: Problem) -> Chart | None:
             # An exact result has no place on a logarithmic scale.
             points = {n: error for n, case in by_size.items() if (error := case.counters["rel_error"])}
             if points:
-                marker = parts.MARKERS[order.index(variant) % len(parts.MARKERS)]
-                colour = VARIANT_COLOURS.get(variant, LIMIT_COLOUR)
-                axes.plot(
-                    list(points), list(points.values()), marker=marker, color=colour, lw=0.9, label=variant
-                )
-        for case in cases:
-            if case.is_inaccurate:
-                axes.plot(
-                    case.n, case.counters["rel_error"], "ko", mfc="none", ms=9, mew=0.7, label="inaccurate"
-                )
-        parts.size_axis(axes, sizes(run, problem), problem)
+                look = parts.nth_look(order.index(variant), variant, VARIANT_COLOURS.get(variant))
+                axes.plot(list(points), list(points.values()), lw=0.9, label=variant, **look.marks())
+        marked = [(case.n, case.counters["rel_error"]) for case in cases if case.is_inaccurate]
+        series.ring(axes, marked, "inaccurate")
+        parts.size_axis(axes, sizes(run, problem), problem.size_name)
         axes.set_yscale("log")
         parts.label_log_axis(axes.yaxis)
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.2g}"))
         axes.set_ylabel("error over the sum of magnitudes")
-        add_legend(axes, 4)
+        add_legend(axes)
 
     worst = max(cases, key=lambda case: case.counters["rel_error"])
     title = f"{problem}: the largest error is {worst.counters['rel_error']:.1e}, from {worst.variant}"

@@ -7,17 +7,18 @@ from lanewarp.analysis import limits
 from lanewarp.analysis.crossover import crossovers
 from lanewarp.analysis.launches import by_way
 from lanewarp.analysis.problems import BACK_TO_BACK, CALL, Problem
-from lanewarp.charts import parts
+from lanewarp.analysis.quantities import TIME
+from lanewarp.charts import parts, series
 from lanewarp.charts.parts import WIDTH, Look, power
 from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, Chart
+from lanewarp.charts.sweeps import by_size
 from lanewarp.model import Run
 
 _LOOKS = {
     "forked": Look("CPU, forked or one thread", SIDE_COLOURS["cpu"], "o"),
-    "kept": Look("CPU, team kept", "#56B4E9", "o", "--", hollow=True),
+    "kept": parts.KEPT_TEAM,
     "wait": Look("GPU, a wait for each", SIDE_COLOURS["gpu"], "s"),
-    "queued": Look("GPU, queued", "#E69F00", "P", "--"),
-    "graph": Look("GPU, graph", "#7A3B12", "X", "-."),
+    **{place.scope: parts.LOOKS[place] for place in BACK_TO_BACK},
 }
 
 
@@ -37,24 +38,22 @@ def _title(run: Run, problem: Problem) -> str:
 
 
 def call_times(run: Run, problem: Problem) -> Chart | None:
-    series = by_way(run, problem)
-    sizes = sorted({n for cases in series.values() for n in cases})
+    found = by_way(run, problem)
+    sizes = sorted({n for cases in found.values() for n in cases})
     if len(sizes) < 2:
         return None
 
     def draw(figure: Figure) -> None:
         panel, add_legend = parts.with_legend(figure)
         axes = panel.subplots()
-        for way, cases in series.items():
-            parts.draw_line(axes, {n: case.seconds.scaled(1e6) for n, case in cases.items()}, _LOOKS[way])
-            if way in ("kept", "graph"):
-                floors = {n: 1e6 * one.seconds.value for n in cases if (one := limits.floor(run, cases[n]))}
-                axes.plot(list(floors), list(floors.values()), ":", color=_LOOKS[way].colour, linewidth=1.1)
+        for way in [way for way in found if way in ("kept", "graph")]:
+            floors = {
+                n: one.seconds.value for n, case in found[way].items() if (one := limits.floor(run, case))
+            }
+            axes.plot(list(floors), list(floors.values()), ":", color=_LOOKS[way].colour, linewidth=1.1)
+        parts.size_axis(axes, sizes, problem.size_name)
+        series.lines(axes, [by_size(run, cases, TIME, _LOOKS[way]) for way, cases in found.items()], TIME)
         axes.plot([], [], ":", color=LIMIT_COLOUR, linewidth=1.1, label="measured limits")
-        parts.size_axis(axes, sizes, problem)
-        axes.set_yscale("log")
-        parts.label_log_axis(axes.yaxis)
-        axes.set_ylabel("microseconds a call")
-        add_legend(axes, 2)
+        add_legend(axes)
 
     return Chart(parts.chart_name("calls", problem), _title(run, problem), draw, (WIDTH, 3.9))

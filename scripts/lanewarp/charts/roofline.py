@@ -73,6 +73,6 @@ def chart(run: Run, roofline: Roofline) -> Chart:
         parts.label_log_axis(axes.yaxis)
         axes.set_xlabel("operations a byte")
         axes.set_ylabel("GFLOP/s")
-        add_legend(axes, 2)
+        add_legend(axes)
 
     return Chart(parts.chart_name("roofline", roofline.problem), _title(roofline), draw, (WIDTH, 4.1))

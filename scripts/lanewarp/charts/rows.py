@@ -12,13 +12,16 @@ from lanewarp.analysis.problems import (
     Problem,
     best,
     fastest_by_size,
+    in_order,
     place_of,
     problems,
     runner,
     sizes,
 )
-from lanewarp.charts import parts
+from lanewarp.analysis.quantities import THROUGHPUT
+from lanewarp.charts import parts, series
 from lanewarp.charts.parts import LOOKS, WIDTH, Look, gigabytes, power
+from lanewarp.charts.series import Series
 from lanewarp.charts.style import LIMIT_COLOUR, SIDE_COLOURS, VARIANT_COLOURS, Chart
 from lanewarp.charts.sweeps import ELSEWHERE
 from lanewarp.model import Case, Run
@@ -62,28 +65,33 @@ def step_chart(run: Run, problem: Problem, n: int, name: str, elsewhere: Run | N
     def draw(figure: Figure) -> None:
         panel, add_legend = parts.with_legend(figure)
         axes = panel.subplots()
-        for row, (owner, case) in enumerate(rows):
+        notes = []
+        for row, (_, case) in enumerate(rows):
             colour = VARIANT_COLOURS.get(case.variant, SIDE_COLOURS[case.side])
             look = Look("", colour, "o" if case.side == "cpu" else "s")
             rate, note = gigabytes(case), text.number(gigabytes(case).value)
             if case.is_inaccurate:
                 look = Look("inaccurate (its error)", colour, "X")
                 note += f" ({case.counters['rel_error']:.0e})"
-            parts.draw_dot(axes, row, rate, look)
-            right = rate.high or rate.value
-            if floor := limits.floor(owner, case):
-                limit = case.counters["bytes"] / floor.seconds.value / 1e9
-                axes.plot([limit], [row], "|", color=LIMIT_COLOUR, markersize=8, label="measured limit")
-                axes.plot([rate.value, limit], [row, row], ":", color="#999999", linewidth=0.7, zorder=1)
-                right = max(right, limit)
-            axes.annotate(note, (right, row), (5, 0), textcoords="offset points", va="center", fontsize=8)
+            parts.draw_dots(axes, {row: rate}, look)
+            notes.append(note)
+        floors = [
+            (row, gigabytes(case).value, case.counters["bytes"] / floor.seconds.value / 1e9)
+            for row, (owner, case) in enumerate(rows)
+            if (floor := limits.floor(owner, case))
+        ]
+        if floors:
+            at, rates, most = zip(*floors, strict=True)
+            axes.hlines(at, rates, most, "#999999", ":", linewidth=0.7, zorder=1)
+            axes.plot(most, at, "|", color=LIMIT_COLOUR, markersize=9, label="measured limit", zorder=1.5)
         if cpu and gpu:
             axes.axhline(len(cpu) - 0.5, color=LIMIT_COLOUR, linewidth=0.6)
         other = "other GPU: " if elsewhere else ""
         labels = [_step_label(case) for case in cpu] + [other + _step_label(case) for case in gpu]
-        room = 0.45 if any(case.is_inaccurate for _, case in rows) else 0.22
-        parts.name_rows(axes, labels, parts.RATE_LABEL, room)
-        add_legend(axes, 2)
+        parts.name_rows(axes, labels, notes)
+        axes.set(xscale="log", xlabel=THROUGHPUT.label)
+        parts.label_log_axis(axes.xaxis)
+        add_legend(axes)
 
     title = f"{problem} at {power(n)}: {_steps_title(cpu, gpu, elsewhere is not None)}"
     return Chart(parts.chart_name(name, problem), title, draw, _inches(len(rows), 1.4))
@@ -94,7 +102,7 @@ def _input_rows(run: Run, like: Problem) -> list[tuple[Problem, int]]:
     alike = [
         p for p in problems(run) if (p.workload, p.type, p.cache) == (like.workload, like.type, like.cache)
     ]
-    generated = [problem for problem in alike if not problem.input_name]
+    generated = in_order(run, (problem for problem in alike if not problem.input_name))
     counts = Counter(n for problem in generated for n in sizes(run, problem))
     common = max(counts, key=lambda n: (counts[n], n), default=0)
     rows = [(problem, common) for problem in generated if common in sizes(run, problem)]
@@ -118,18 +126,17 @@ def inputs(run: Run, like: Problem) -> Chart | None:
     varied = {key for problem, _ in rows for key, _ in problem.axes}
     plain = " ".join(f"{key}:{value}" for key, value in defaults.items() if key in varied) or "default"
 
+    labels = [(p.input_name or p.input or plain) + ("" if one_size else f", {power(n)}") for p, n in rows]
+
     def draw(figure: Figure) -> None:
         panel, add_legend = parts.with_legend(figure)
         axes = panel.subplots()
-        for index, (place, cases) in enumerate(found.items()):
-            for row, case in cases.items():
-                parts.draw_dot(
-                    axes, row + 0.1 * (index - (len(found) - 1) / 2), gigabytes(case), LOOKS[place]
-                )
-        labels = [(p.input_name or p.input or plain) + ("" if one_size else f", {power(n)}") for p, n in rows]
-        parts.name_rows(axes, labels, parts.RATE_LABEL, room=0.06)
-        axes.grid(axis="y", linestyle=":")
-        add_legend(axes, 2)
+        drawn = [
+            Series(LOOKS[place], {row: gigabytes(case) for row, case in cases.items()})
+            for place, cases in found.items()
+        ]
+        series.dots(axes, drawn, labels, THROUGHPUT, in_rows=True)
+        add_legend(axes)
 
     spreads = []
     for place in [place for place in found if place in (None, CALL)] or list(found)[:1]:
@@ -154,20 +161,18 @@ def shared_memory_gain(run: Run) -> Chart | None:
         axes = figure.subplots()
         for row, gain in enumerate(gains):
             look = Look("", VARIANT_COLOURS["shared"], "s", hollow=gain.verdict != "gain")
-            parts.draw_dot(axes, row, gain.factor, look)
+            parts.draw_dots(axes, {row: gain.factor}, look)
         axes.plot([1, 1], [-1, len(gains)], color=LIMIT_COLOUR, linewidth=0.8, zorder=1)
         labels = [
             g.problem.name + ("" if is_uniform else f", {g.problem.type}, {power(g.naive.n)}") for g in gains
         ]
-        parts.name_rows(axes, labels, "naive's time over shared's", room=0.06)
-        notes = axes.secondary_yaxis("right")
-        notes.set_yticks(range(len(gains)), [f"{text.with_interval(g.factor)}: {g.verdict}" for g in gains])
-        notes.tick_params(length=0, labelsize=8)
-        notes.spines["right"].set_visible(False)
+        parts.name_rows(axes, labels, [f"{text.with_interval(g.factor)}: {g.verdict}" for g in gains])
+        axes.set(xscale="log", xlabel="naive's time over shared's")
+        parts.label_log_axis(axes.xaxis)
 
     gained = sum(gain.verdict == "gain" for gain in gains)
     title = f"Shared memory beats the textbook kernel on {gained} of {text.counted(len(gains), 'input')}"
     if all(gain.verdict == "unclear" for gain in gains):
         title = "Shared memory against the textbook kernel: too few repetitions to tell"
     title += f" ({settings[0]})" if is_uniform else ""
-    return Chart("shared-memory", title, draw, _inches(len(gains), 1.2))
+    return Chart("shared-memory", title, draw, (8.4, _inches(len(gains), 1.2)[1]))

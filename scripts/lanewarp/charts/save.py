@@ -1,6 +1,8 @@
 """From charts to the bytes of their files. The same chart always gives the same bytes."""
 
+import contextlib
 import io
+import itertools
 import multiprocessing
 import os
 import textwrap
@@ -11,18 +13,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.style
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogFormatter, NullFormatter
 
-from lanewarp.charts.style import Chart
+from lanewarp.charts import fonts
+from lanewarp.charts.style import Chart, legend_points, text_points
+from lanewarp.errors import InputError
 
 FORMATS = ("svg", "pdf", "png")
 
 _STYLE: dict[str, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9,
-    "legend.fontsize": 8,
+    "axes.titlesize": "medium",
+    "legend.columnspacing": 0.9,
+    "legend.handlelength": 1.8,
+    "legend.handletextpad": 0.4,
+    "legend.borderpad": 0.1,
     "legend.frameon": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -32,10 +39,8 @@ _STYLE: dict[str, Any] = {
     "lines.markersize": 4,
     "hatch.linewidth": 0.5,
     "text.parse_math": False,  # a dollar in a device's name is a dollar
-    "svg.fonttype": "none",
     "svg.hashsalt": "lanewarp",
     "pdf.fonttype": 42,  # publishers refuse Type 3
-    "savefig.dpi": 170,
 }
 _UNDATED: dict[str, dict[str, None]] = {
     "svg": {"Date": None, "Creator": None},
@@ -43,13 +48,19 @@ _UNDATED: dict[str, dict[str, None]] = {
     "png": {"Software": None},
 }
 _MOST_WORKERS = 8
+_NO_ROOM = "the labels leave no room for the data; make the figure larger, or leave out its small print"
 
 
 @dataclass(frozen=True)
 class Drawing:
     chart: Chart
     source: str
-    """The machines that it shows, one a line."""
+    """The small print: the machines that it shows, one a line."""
+    has_other_gpu: bool = False
+    for_print: bool = False
+    """Then an SVG has its letters as outlines, which need no font, and a PNG has 300 dots an inch."""
+    height: float | None = None
+    """Of the whole figure, in inches, where it must be exact."""
 
 
 def _wrapped(text: str, letters: float, most_lines: int) -> str:
@@ -58,15 +69,20 @@ def _wrapped(text: str, letters: float, most_lines: int) -> str:
 
 def _figure(drawing: Drawing) -> Figure:
     width, height = drawing.chart.inches
-    title, source = _wrapped(drawing.chart.title, 11.3 * width, 4), _wrapped(drawing.source, 16 * width, 2)
-    top, bottom = 0.1 + 0.17 * len(title.splitlines()), 0.06 + 0.125 * len(source.splitlines())
-    height += top + bottom - 0.5
+    large, small = text_points(width) + 1, text_points(width) - 1.5
+    title = _wrapped(drawing.chart.title, 113 * width / large, 4)
+    source = _wrapped(drawing.source, 122 * width / small, 30 if drawing.for_print else 2)
+    top = (0.1 + 0.017 * large * len(title.splitlines())) * bool(title)
+    bottom = (0.06 + 0.017 * small * len(source.splitlines())) * bool(source)
+    height = drawing.height or height + top + bottom - 0.5
+    if height < top + bottom + 0.5:
+        raise InputError(_NO_ROOM)
     figure = Figure(figsize=(width, height))
     FigureCanvasAgg(figure)
     figure.set_layout_engine("constrained", rect=(0, bottom / height, 1, 1 - (top + bottom) / height))
     drawing.chart.draw(figure)
-    figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", fontsize=10, fontweight="bold")
-    figure.text(0.06 / width, 0.05 / height, source, va="bottom", fontsize=7.5, color="#444444")
+    figure.text(0.06 / width, 1 - 0.06 / height, title, va="top", fontsize=large, fontweight="bold")
+    figure.text(0.06 / width, 0.05 / height, source, va="bottom", fontsize=small, color="#444444")
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         # Matplotlib's own labels for a logarithmic axis are formulas, which are turned off.
         if isinstance(axis.get_major_formatter(), LogFormatter):
@@ -76,16 +92,60 @@ def _figure(drawing: Drawing) -> Figure:
     return figure
 
 
-def render(drawing: Drawing, formats: Sequence[str] = FORMATS) -> dict[str, bytes]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG still has the letter
+def _part_labels(axis: Axis) -> bool:
+    """Where an x axis' labels touch, names are slanted and of numbers every other one is dropped. Says
+    whether they now need more room."""
+    low, high = sorted(axis.get_view_interval())
+    ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
+    shown = [(at, label) for at, label in ticks if low <= at <= high and label.get_text()]
+    boxes = [label.get_window_extent().padded(2) for _, label in shown]
+
+    def are_apart(step: int) -> bool:
+        return not any(a.overlaps(b) for a, b in itertools.pairwise(boxes[::step]))
+
+    if are_apart(1):
+        return False
+    if [at for at, _ in shown] == list(range(len(shown))) and axis.get_scale() == "linear":
+        for _, label in shown:
+            label.set(rotation=40, ha="right", rotation_mode="anchor")
+        return True
+    kept = shown[:: next(filter(are_apart, itertools.count(2)))]
+    axis.set_ticks([at for at, _ in kept], [label.get_text() for _, label in kept])
+    return False
+
+
+@contextlib.contextmanager
+def laid_out(drawing: Drawing) -> Iterator[Figure]:
+    """The finished figure, with our style in force."""
+    width = drawing.chart.inches[0]
+    style = _STYLE | {
+        "font.family": fonts.families(),
+        "font.size": text_points(width),
+        "legend.fontsize": legend_points(width),
+        "svg.fonttype": "path" if drawing.for_print else "none",
+        "savefig.dpi": 300 if drawing.for_print else 170,
+    }
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a report's SVG still has the letter
         figure = _figure(drawing)
-        # The layout is most of the work: do it once for all formats.
+        # The layout is much of the work: do it once for all formats.
         engine = figure.get_layout_engine()
         assert engine is not None
-        engine.execute(figure)
+        if drawing.for_print:
+            warnings.filterwarnings("error", "constrained_layout not applied")
+        try:
+            engine.execute(figure)
+        except UserWarning:
+            raise InputError(_NO_ROOM) from None
+        if sum(_part_labels(axes.xaxis) for axes in figure.axes if axes.axison):
+            engine.execute(figure)
         figure.set_layout_engine(None)
-        files = {}
+        yield figure
+
+
+def render(drawing: Drawing, formats: Sequence[str] = FORMATS) -> dict[str, bytes]:
+    files = {}
+    with laid_out(drawing) as figure:
         for kind in formats:
             buffer = io.BytesIO()
             figure.savefig(buffer, format=kind, metadata=_UNDATED[kind])
@@ -101,16 +161,17 @@ def _inherit(drawings: Sequence[Drawing]) -> None:
     _inherited = drawings
 
 
-def _render_inherited(index: int) -> dict[str, bytes]:
-    return render(_inherited[index])
+def _render_inherited(index: int, formats: Sequence[str]) -> dict[str, bytes]:
+    return render(_inherited[index], formats)
 
 
-def render_all(drawings: Sequence[Drawing]) -> Iterator[dict[str, bytes]]:
+def render_all(drawings: Sequence[Drawing], formats: Sequence[str] = FORMATS) -> Iterator[dict[str, bytes]]:
     """In order. A chart holds a closure, which only a forked worker can be given."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
     workers = min(cores, len(drawings), _MOST_WORKERS)
     if workers < 2:
-        yield from map(render, drawings)
+        yield from map(render, drawings, itertools.repeat(formats))
         return
+    fonts.families()  # once, for all workers
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherit, (drawings,)) as pool:
-        yield from pool.map(_render_inherited, range(len(drawings)))
+        yield from pool.map(_render_inherited, range(len(drawings)), itertools.repeat(formats))

@@ -27,6 +27,15 @@ VARIANT_COLOURS = {
 LIMIT_COLOUR = "#444444"
 
 
+def text_points(inches: float) -> float:
+    """The size of the labels in a figure that is so wide. A journal's column gets that of its captions."""
+    return 9 if inches > 4 else 8
+
+
+def legend_points(inches: float) -> float:
+    return text_points(inches) - 1
+
+
 @dataclass(frozen=True)
 class Chart:
     """Not drawn until it is saved. `draw` gets an empty figure with the common style and constrained layout,
@@ -38,3 +47,4 @@ class Chart:
     """The chart's one message."""
     draw: Callable[[Figure], None]
     inches: tuple[float, float] = (6.4, 4.0)
+    """With half an inch for title and label. The figure grows or shrinks by what they really need."""

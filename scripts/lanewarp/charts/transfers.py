@@ -1,7 +1,9 @@
 """Charts of data that starts on the host: where the GPU's time goes, and who wins with reuse."""
 
 import itertools
+from collections.abc import Sequence
 
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
@@ -18,9 +20,11 @@ REUSES = tuple(2**k for k in range(11))
 
 _PARTS = {
     "launch": ("#333333", ""),
-    "upload": ("#F3CF7A", "////"),
     "kernel": (SIDE_COLOURS["gpu"], ""),
+    "upload": ("#F3CF7A", "////"),
     "download": ("#C9A27C", "\\\\\\\\"),
+    "copy latency": ("#9A9A9A", ""),
+    "staging": ("#E6BCD3", "...."),
     "other": ("#E8E8E8", ""),
 }
 # The GPU's colour is lightened, so that the two sides differ in greyscale.
@@ -47,21 +51,26 @@ def time_split(run: Run, problem: Problem) -> Chart | None:
         left = [0.0] * len(rows)
         for part, (colour, hatch) in _PARTS.items():
             widths = [100 * one.share(part) for one in rows]
-            axes.barh(range(len(rows)), widths, 0.7, left, color=colour, hatch=hatch, label=part)
+            if any(widths):
+                bars = [parts.rectangle(left[k], k, widths[k], 0.7) for k in range(len(rows))]
+                axes.add_collection(
+                    PolyCollection(bars, facecolor=colour, hatch=hatch, linewidth=0, label=part)
+                )
             left = [a + b for a, b in zip(left, widths, strict=True)]
         for row, one in enumerate(rows):
             if one.pipelined:
                 share = 100 * one.pipelined.seconds.value / one.plain.seconds.value
                 axes.plot(share, row, "D", color="black", mfc="white", ms=5, label="pipelined, in all")
         labels = [
-            f"{one.plain.axes['scope']}, {power(one.plain.n)}: {text.seconds(one.plain.seconds.value)}"
-            for one in rows
+            f"{case.axes['scope']}, {power(case.n)}: {text.with_mu(text.seconds(case.seconds.value))}"
+            for case in (one.plain for one in rows)
         ]
         axes.set_yticks(range(len(rows)), labels)
-        axes.invert_yaxis()
+        axes.set_ylim(len(rows) - 0.5, -0.5)
+        axes.set_xlim(0, 1.03 * axes.dataLim.x1)
         axes.tick_params(axis="y", length=0)
         axes.set_xlabel("% of the round trip with plain copies")
-        add_legend(axes, 3)
+        add_legend(axes)
 
     last = rows[-1]
     title = (
@@ -69,6 +78,16 @@ def time_split(run: Run, problem: Problem) -> Chart | None:
         f"from {last.plain.axes['scope']} memory at {power(last.plain.n)}"
     )
     return Chart(parts.chart_name("gpu-time", problem), title, draw, (WIDTH, 1.6 + 0.22 * len(rows)))
+
+
+def _stretches(columns: Sequence[Sequence[str]], winner: str) -> list[list[tuple[float, float]]]:
+    """A rectangle for each stretch of a column that has this winner."""
+    found = []
+    for x, column in enumerate(columns):
+        for one, stretch in itertools.groupby(range(len(column)), column.__getitem__):
+            rows = list(stretch)
+            found += [parts.rectangle(x - 0.5, (rows[0] + rows[-1]) / 2, 1, len(rows))] * (one == winner)
+    return found
 
 
 def winner_map(run: Run, problem: Problem) -> Chart | None:
@@ -88,14 +107,10 @@ def winner_map(run: Run, problem: Problem) -> Chart | None:
         for axes in grid[len(maps) :]:
             axes.set_axis_off()
         for axes, (place, columns) in zip(grid, maps.items(), strict=False):
-            for x, column in enumerate(columns.values()):
-                # One rectangle for each stretch of a column: hundreds of cells are slow to draw.
-                starts = [y for y in range(len(column)) if y == 0 or column[y] != column[y - 1]]
-                for start, end in zip(starts, [*starts[1:], len(column)], strict=True):
-                    label, colour, hatch = _CELLS[column[start]]
-                    cells = Rectangle((x - 0.5, start - 0.5), 1, end - start, label=label, hatch=hatch)
-                    cells.set(facecolor=colour, edgecolor="#777777" if hatch else "white", linewidth=0.3)
-                    axes.add_patch(cells)
+            for winner, (_, colour, hatch) in _CELLS.items():
+                cells = PolyCollection(_stretches(list(columns.values()), winner), hatch=hatch)
+                cells.set(facecolor=colour, edgecolor="#777777" if hatch else "white", linewidth=0.3)
+                axes.add_collection(cells, autolim=False)
             ticks = range(len(columns) - 1, -1, -((len(columns) + 3) // 4))
             axes.set_xticks(ticks, [power(list(columns)[x]) for x in ticks])
             axes.set_yticks(range(0, len(REUSES), 2), [str(calls) for calls in REUSES[::2]])
@@ -111,7 +126,7 @@ def winner_map(run: Run, problem: Problem) -> Chart | None:
             grid[0].add_patch(
                 Rectangle((0, 0), 0, 0, fc=colour, ec="#777777", lw=0, hatch=hatch, label=label)
             )
-        add_legend(grid[0], 3)
+        add_legend(grid[0])
 
     place, shown = next(iter(maps.items()))
     n, column = max(shown.items())

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from lanewarp.claims.finding import Verdict
+from lanewarp.stats import NEGLIGIBLE as NEGLIGIBLE
 from lanewarp.stats import Estimate
 
-# A ratio below this is "nothing": recompiling or moving the arrays can change a kernel's time as much.
-NEGLIGIBLE = 1.05
 # From here a gain is worth rewriting a loop for; below it, the simpler way is "enough".
 WORTHWHILE = 1.25
 # Work that was done at once now takes at least two turns.

@@ -55,6 +55,10 @@ def _condition(case: Case) -> str:
     return f"{100 * _selectivity(case):g}% {case.axes.get('order', 'random')}"
 
 
+def _rank(case: Case) -> tuple[str, float]:
+    return case.axes.get("order", "random"), _selectivity(case)
+
+
 def _is_unpredictable(case: Case) -> bool:
     """A random branch is mispredicted about as often as its rarer side is taken."""
     return case.axes.get("order", "random") == "random" and 0.1 <= _selectivity(case) <= 0.9
@@ -66,15 +70,13 @@ def _simd_masks(experiment: Experiment, notes: Notes) -> Ruling:
         raise NotMeasuredError("the CPU has no SIMD instruction set")
     found = sweeps(experiment.on_cpu(), "variant") or [[]]
     pairs = [experiment.pick("cpu", sweep, "scalar", sets[-1]) for sweep in found]
+    pairs.sort(key=lambda pair: _rank(pair[0]))
     if len({_is_unpredictable(branch) for branch, _ in pairs}) < 2:
         raise experiment.missing("cpu", "both a predictable and an unpredictable condition")
 
     branches, masked = zip(*pairs, strict=True)
-    for name, cases in (
-        ("scalar", branches),
-        (sets[-1], masked),
-        ("naive", experiment.on_gpu(variant="naive")),
-    ):
+    on_gpu = sorted(experiment.on_gpu(variant="naive"), key=_rank)
+    for name, cases in (("scalar", branches), (sets[-1], masked), ("naive", on_gpu)):
         rates = [(_condition(case), case.elements_per_second.scaled(1e-9)) for case in cases]
         notes.curve("rates", name, "gpu" if name == "naive" else "cpu", "G elements/s", rates)
     gains: list[Labelled] = []
@@ -90,7 +92,7 @@ def _simd_masks(experiment: Experiment, notes: Notes) -> Ruling:
             answers.append(pays)
         elif under(gain, 1):
             answers.append(False)
-    for case in experiment.on_gpu(variant="naive"):
+    for case in on_gpu:
         notes.figure(f"GPU's kernel with a branch, {_condition(case)}", case.seconds.scaled(1e6), "us")
 
     (worst_at, worst), (best_at, best) = _extremes(gains)

@@ -8,15 +8,32 @@ from pathlib import Path
 from lanewarp import results, text
 from lanewarp.analysis.problems import has_gpu_cases, leading_problems
 from lanewarp.analysis.roofline import rooflines
+from lanewarp.charts.save import FORMATS
 from lanewarp.errors import InputError
 from lanewarp.model import Run
 from lanewarp.report import arithmetic, page, sections, sentences, tables
+
+
+def _formats(listed: str) -> list[str]:
+    names = [name.strip().lower() for name in listed.split(",")]
+    if names != ["none"] and (wrong := [name for name in names if name not in FORMATS]):
+        raise argparse.ArgumentTypeError(
+            f"'{wrong[0]}' is not a format; valid: {', '.join(FORMATS)}, or none"
+        )
+    return [name for name in FORMATS if name in names]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="several are shown side by side")
     parser.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="gets index.html, charts and tables"
+    )
+    parser.add_argument(
+        "--formats",
+        type=_formats,
+        default=FORMATS,
+        metavar="LIST",
+        help=f"of the files in charts/: some of {','.join(FORMATS)} (all by default), or none",
     )
     parser.add_argument(
         "--without-gpu-show",
@@ -76,10 +93,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.without_gpu_show and not any(map(has_gpu_cases, runs.values())):
         elsewhere = _recorded(arguments.without_gpu_show)
 
-    _write(arguments.out, page.report_files(runs, elsewhere, _show_progress), arguments.files)
+    report = page.plan(runs, elsewhere)
+    _write(arguments.out, page.files_of(report, _show_progress, arguments.formats), arguments.files)
     for label, one in runs.items():
         print(_summary(label, one))
-    if elsewhere:
-        print(f"The charts also show the GPU of another machine: {elsewhere.label}")
+    if report.elsewhere:
+        print(f"The charts also show the GPU of another machine: {report.elsewhere.label}")
     print(f"Report: {text.printable(str(arguments.out / page.PAGE))}")
     return 0

@@ -2,7 +2,7 @@
 
 from lanewarp import text
 from lanewarp.model import Run
-from lanewarp.report.table import Table, latex_text
+from lanewarp.report.table import Table, latex_paragraph, latex_text
 
 
 def hardware(run: Run) -> list[tuple[str, str]]:
@@ -72,14 +72,19 @@ def method(run: Run) -> str:
     return " ".join(filter(None, sentences))
 
 
+def latex_method(run: Run) -> str:
+    return f"\\begin{{sloppypar}}\n{latex_paragraph(method(run))}\n\\end{{sloppypar}}"
+
+
 def bibtex(run: Run) -> str:
     fields = {
         "author": "{The lanewarp developers}",
-        "title": f"{{lanewarp measurements on {latex_text(run.label)}}}",
+        "title": f"{{lanewarp measurements on {latex_paragraph(run.label)}}}",
         "year": latex_text(run.date[:4]),
         "version": latex_text(run.version),
-        "howpublished": latex_text(f"Result file {run.file_name}, measured {run.date[:10]}"),
-        "note": latex_text(f"lanewarp {run.version}, commit {run.commit}, SHA-256 {run.sha256}"),
+        "howpublished": latex_paragraph(f"Result file {run.file_name}, measured {run.date[:10]}"),
+        "note": latex_paragraph(f"lanewarp {run.version}, commit {run.commit}, SHA-256 {run.sha256}"),
+        "sha256": run.sha256,
     }
     body = "".join(f"  {key} = {{{value}}},\n" for key, value in fields.items())
     return f"@misc{{lanewarp-{run.sha256[:8]},\n{body}}}\n"

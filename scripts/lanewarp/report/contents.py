@@ -32,6 +32,7 @@ class Part:
     finding: Finding | None = None
     label: str = ""
     """The run's, if there are several."""
+    answers: Sequence[tuple[Problem, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Subject:
             return self.drawings([make(None)])
         gpu = self.elsewhere.gpu.name if self.elsewhere.gpu else self.elsewhere.label
         source = f"CPU: {self.label}\nGPU in {sweeps.ELSEWHERE}, recorded {self.elsewhere.date[:10]}: {gpu}"
-        return [Drawing(chart, source) for chart in [make(self.elsewhere)] if chart]
+        return [Drawing(chart, source, has_other_gpu=True) for chart in [make(self.elsewhere)] if chart]
 
 
 def _summary(subject: Subject) -> Iterator[Part]:
@@ -70,6 +71,8 @@ def _summary(subject: Subject) -> Iterator[Part]:
     yield Part(
         subject.beside(lambda other: sweeps.overview(run, other), has_match),
         [tables.best_of_each(run, leading_problems(run))],
+        answers=[(problem, sentences.answer(run, problem)) for problem in leading_problems(run)]
+        + [(one.problem, answer) for one in rooflines(run) if (answer := arithmetic.answer(one))],
     )
 
 
@@ -199,8 +202,8 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
         "sweeps",
         "Size sweeps",
         "Each side's best variant at each size, with 95% intervals. Dotted lines are limits that probes "
-        "measured in the same run; upright lines mark where the data outgrows a level of cache, counted over "
-        "all cores.",
+        "measured in the same run; upright lines mark where the data outgrows a level of cache, that of the "
+        "threads that are best at that size.",
         _sweeps,
     ),
     (
@@ -220,9 +223,10 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
     (
         "gpu-time",
         "Where the GPU's time goes",
-        "The launch is an empty call, the kernel is the call less the launch, and the transfers are their"
-        " bytes at PCIe's measured bandwidth. Other is what the measured round trip took beyond these. The"
-        " parts are measured apart, so they may add up to more than 100%.",
+        "The launch is an empty call, and the kernel is the call less the launch. The rest of a round trip "
+        "is its copies: their bytes at PCIe's measured bandwidth, and for each a latency of up to a "
+        "launch's. What then remains is taken for the driver's staging of pageable memory, and from pinned "
+        "memory is called other. The parts are measured apart, so they may add up to a little over 100%.",
         _gpu_time,
     ),
     (

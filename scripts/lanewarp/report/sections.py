@@ -72,10 +72,16 @@ def outline(runs: Mapping[str, Run], elsewhere: Run | None = None) -> list[Secti
         for index, (label, run) in enumerate(runs.items()):
             prefix = f"{index + 1}-" if len(runs) > 1 else ""
             for part in make(Subject(label, run, elsewhere)):
-                drawings = [Drawing(renamed(one.chart, prefix), one.source) for one in part.drawings]
+                drawings = [
+                    dataclasses.replace(one, chart=renamed(one.chart, prefix)) for one in part.drawings
+                ]
                 filled = [renamed(table, prefix) for table in part.tables if table.rows]
                 if drawings or filled or part.finding:
-                    parts.append(Part(drawings, filled, part.footnote, part.finding, label if prefix else ""))
+                    parts.append(
+                        dataclasses.replace(
+                            part, drawings=drawings, tables=filled, label=label if prefix else ""
+                        )
+                    )
         if parts:
             sections.append(Section(name, title, introduction, parts))
     if len(runs) > 1 and (both := _side_by_side(runs)).parts[0].tables[0].rows:

@@ -20,13 +20,14 @@ from lanewarp.analysis.problems import (
 )
 from lanewarp.model import Run
 from lanewarp.report.tables import rate
+from lanewarp.stats import NEGLIGIBLE
 
 BRANCH_PREDICTOR = (
     "A short input that is repeated trains the CPU's branch predictor, so at small sizes a loop that "
     "branches on its data looks faster than it would be on fresh data."
 )
 # A share of the limit gets a warning if its whole interval lies above this, or its median twice as high.
-IMPLAUSIBLE_SHARE = 1.25
+IMPLAUSIBLE_SHARE = NEGLIGIBLE
 _ORIGINS = {
     "call": "with the data on the device",
     "queued": "in queued calls",
@@ -107,6 +108,7 @@ def _past_the_limit(run: Run) -> list[str]:
         for cases in problems(run).values()
         for case in cases
         if (share := limits.share_of_limit(run, case))
+        and text.is_clear(share)
         and max(share.low or share.value, share.value / 2) > IMPLAUSIBLE_SHARE
     }
     if not shares:
@@ -114,14 +116,14 @@ def _past_the_limit(run: Run) -> list[str]:
     most = max(shares, key=lambda name: shares[name].value)
     return [
         f"{text.counted(len(shares), 'case')} reached over {IMPLAUSIBLE_SHARE:.0%} of the limit, most "
-        f"{most} with {text.percent(shares[most].value)}: a probe was disturbed or is poor there"
+        f"{most} with {text.share_with_interval(shares[most])}: a probe was disturbed or is poor there"
     ]
 
 
 def _distance_of_port(run: Run, problem: Problem) -> str:
     ported = [case for case in cases_at(run, problem, CALL) if case.variant == "ported"]
     case = max(ported, key=lambda one: one.n, default=None)
-    if case is None or (share := limits.share_of_limit(run, case)) is None:
+    if case is None or (share := limits.share_of_limit(run, case)) is None or not text.is_clear(share):
         return ""
     return (
         f"; at {problem.at(text.size(case.n))} it reaches {text.percent(share.value)} of the GPU's limit "
@@ -146,14 +148,20 @@ def notes(run: Run) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def warnings(run: Run) -> list[str]:
-    found = [*run.warnings, *_past_the_limit(run)]
+def doubts(run: Run) -> list[str]:
+    """What bears on any figure from the run."""
+    found = list(run.warnings)
     if not run.complete:
         found.insert(0, "the run did not finish: only the cases that it saved are shown")
     if run.wrong:
         found.insert(
             0, f"{text.counted(len(run.wrong), 'case')} gave a wrong result, first {run.wrong[0].name}"
         )
+    return found
+
+
+def warnings(run: Run) -> list[str]:
+    found = [*doubts(run), *_past_the_limit(run)]
     if run.omitted:
         first = run.omitted[0]
         found.append(f"{text.counted(len(run.omitted), 'case')} left out, first {first.name}: {first.reason}")

@@ -17,7 +17,7 @@ COLUMNS = (
 )  # fmt: skip
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
@@ -71,6 +71,6 @@ def cases_csv(runs: Mapping[str, Run]) -> str:
     columns = [*COLUMNS, *sorted(declared.union(*rows) - set(COLUMNS))]
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    writer.writerow(map(cell, columns))
+    writer.writerows([cell(row.get(column)) for column in columns] for row in rows)
     return buffer.getvalue()

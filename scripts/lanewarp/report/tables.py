@@ -6,7 +6,7 @@ from lanewarp import text
 from lanewarp.analysis import launches, limits, shared_memory
 from lanewarp.analysis.accuracy import worst_errors
 from lanewarp.analysis.bounds import bound
-from lanewarp.analysis.breakdown import breakdowns
+from lanewarp.analysis.breakdown import PARTS, breakdowns
 from lanewarp.analysis.crossover import Crossover, Duel, crossovers
 from lanewarp.analysis.holdout import CLOSE, TOLERANCE, Check
 from lanewarp.analysis.problems import (
@@ -23,6 +23,7 @@ from lanewarp.analysis.problems import (
 )
 from lanewarp.model import Case, Run
 from lanewarp.report.table import Table
+from lanewarp.stats import NEGLIGIBLE
 
 HEADLINE_PLACES = [place for place in PLACES if place != MAPPED]
 """Presets map only short arrays."""
@@ -32,10 +33,7 @@ _INTERVALS = "Medians, with 95% intervals in brackets."
 
 def share(run: Run, case: Case) -> str:
     found = limits.share_of_limit(run, case)
-    if found is None or found.bounds is None:
-        return text.percent(found.value) if found else "-"
-    low, high = (text.percent(end).removesuffix("%") for end in found.bounds)
-    return f"{text.percent(found.value)} ({low} to {high})"
+    return text.share_with_interval(found) if found else "-"
 
 
 def rate(case: Case) -> str:
@@ -167,16 +165,18 @@ def shared_memory_table(run: Run) -> Table:
         "verdict",
         "tuned",
     ]
-    note = "Over 1, shared memory is faster. Where the interval holds 1 it gains nothing."
+    note = (
+        f"Over 1, shared memory is faster. Within {NEGLIGIBLE - 1:.0%} of 1, or where the interval holds 1, "
+        "it changes nothing."
+    )
     return Table("shared-memory", "What shared memory gains", header, rows, note)
 
 
 def time_split_table(run: Run, chosen: Sequence[Problem]) -> Table:
-    parts = ("launch", "upload", "kernel", "download")
     rows = [
         [
             str(problem), scope, text.size(one.plain.n),
-            *(text.seconds(one.parts[part]) if one.parts[part] >= 1e-9 else "0" for part in parts),
+            *(text.seconds(one.parts[part]) if one.parts[part] >= 1e-9 else "0" for part in PARTS),
             text.seconds(one.plain.seconds.value),
             text.seconds(one.pipelined.seconds.value) if one.pipelined else "-",
         ]
@@ -184,7 +184,7 @@ def time_split_table(run: Run, chosen: Sequence[Problem]) -> Table:
         for scope in ("pinned", "pageable")
         for one in breakdowns(run, problem, scope)[-1:]
     ]  # fmt: skip
-    header = ["workload", "scope", "size", *parts, "measured, copy", "measured, pipelined"]
+    header = ["workload", "scope", "size", *PARTS, "measured, copy", "measured, pipelined"]
     return Table("gpu-time", "Where the GPU's time goes", header, rows)
 
 

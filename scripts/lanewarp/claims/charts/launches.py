@@ -2,12 +2,14 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from lanewarp import text
+from lanewarp.charts.parts import rectangle
 from lanewarp.charts.style import SIDE_COLOURS
 from lanewarp.claims.charts import marks
 from lanewarp.claims.experiment import Experiment
@@ -25,15 +27,11 @@ def block_placement(run: Run, finding: Finding, figure: Figure) -> None:
     for launch, axes in zip(launches, panels, strict=True):
         sms = [stay.sm for stay in launch.stays]
         starts = [stay.start_ns / 1000 for stay in launch.stays]
-        axes.barh(
-            sms,
-            [(stay.end_ns - stay.start_ns) / 1000 for stay in launch.stays],
-            height=1,
-            left=starts,
-            color=SIDE_COLOURS["gpu"],
-            alpha=0.45,
-            linewidth=0,
-        )
+        bars = [
+            rectangle(start, stay.sm, (stay.end_ns - stay.start_ns) / 1000, 1)
+            for start, stay in zip(starts, launch.stays, strict=True)
+        ]
+        axes.add_collection(PolyCollection(bars, facecolor=SIDE_COLOURS["gpu"], alpha=0.45, linewidth=0))
         # A stay may be shorter than a tick of the GPU's clock, and must still show.
         axes.plot(starts, sms, "|", markersize=1.5, color=SIDE_COLOURS["gpu"])
         axes.set_title(f"{launch.name}\non {launch.sms_used} SMs", fontsize="medium")

@@ -32,6 +32,7 @@ Commands:
   info                       describe this machine
   inspect FILE... [--json]   say what is read from an input file
   report FILE... --out DIR   charts, tables and a page, from result files
+  plot | table FILE... ...   one figure or one table of your choosing; see plot --help
   claims | targets FILE      verdicts on GPU and SIMD folklore; our kernels against their peers
   advise FILE ...            which side to use for a loop of a given size
   compare OLD NEW            what changed between two runs)";

@@ -11,8 +11,8 @@
 
 namespace lanewarp {
 
-inline constexpr std::array<std::string_view, 5> python_commands{"report", "claims", "targets", "advise",
-                                                                 "compare"};
+inline constexpr std::array<std::string_view, 7> python_commands{"report",  "plot",   "table",  "claims",
+                                                                 "targets", "advise", "compare"};
 
 struct Interrupted : std::exception {
   explicit Interrupted(int number) : signal(number) {}

@@ -8,6 +8,8 @@ from lanewarp.terminal import exit_status_of
 
 COMMANDS = {
     "report": "charts, tables and a page, from result files",
+    "plot": "one figure of your choosing, as PDF, SVG or PNG",
+    "table": "one table of your choosing, as LaTeX, Markdown or CSV",
     "claims": "verdicts on GPU and SIMD folklore",
     "targets": "our kernels against their peers and the limits",
     "advise": "which side to use for a loop of a given size",

@@ -5,15 +5,19 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from lanewarp import cli
+from lanewarp import cli, results
+from lanewarp.charts import save
+from lanewarp.report import page
+from lanewarp.report.first_screen import first_screen
 from lanewarp.report.table import Table, latex
-from machines import gather_times
-from synthetic import cpu, gpu, make_document, write
+from machines import RECORDED, gather_times
+from synthetic import cpu, gpu, make_document, make_run, write
 
 ROOT = Path(__file__).parents[2]
 LABEL = r"=1+1 <script>x</script> $\bad{$ & 50% #_| é中"
@@ -51,9 +55,9 @@ def test_the_same_input_gives_the_same_bytes_and_a_summary(recorded, folder, tmp
 
 
 def test_the_page_loads_nothing_and_its_links_lead_to_files(folder):
-    page = (folder / "index.html").read_text()
-    assert {source[:5] for source in re.findall(r'src="([^"]*)"', page)} == {"data:"}
-    links = re.findall(r'<a href="([^#"][^"]*)"', page)
+    html = (folder / "index.html").read_text()
+    assert {source[:5] for source in re.findall(r'src="([^"]*)"', html)} == {"data:"}
+    links = re.findall(r'<a href="([^#"][^"]*)"', html)
     assert "charts/winner-gather-f32.pdf" in links
     assert all((folder / link).is_file() for link in links)
 
@@ -82,15 +86,47 @@ def test_another_machines_gpu_is_labelled_and_wins_nothing(recorded, tmp_path, c
         words = words_of(tmp_path / f"charts/{name}-gather-f32.svg")
         assert "GPU in another machine" in words
         assert "win" not in words
-    assert "speed-up" not in capsys.readouterr().out + (tmp_path / "index.html").read_text()
+    printed = capsys.readouterr().out
+    assert "also show the GPU of another machine" in printed
+    assert "speed-up" not in printed + (tmp_path / "index.html").read_text()
+
+
+def test_a_loop_that_the_other_machine_lacks_is_not_said_to_show_its_gpu(recorded, tmp_path, capsys):
+    local = write(tmp_path / "result.json", make_document({cpu("own", 4096): 1.0}, has_gpu=False))
+    report(tmp_path, local, "--without-gpu-show", recorded.parents[1], "--formats", "svg")
+    assert "another machine" not in capsys.readouterr().out + (tmp_path / "index.html").read_text()
+
+
+def test_only_the_chosen_formats_are_written_and_linked(tmp_path):
+    report(tmp_path, write(tmp_path / "a.json", make_document({cpu("add", 64): 1.0})), "--formats", "png")
+    assert {path.suffix for path in tmp_path.glob("charts/*")} == {".png"}
+    assert set(re.findall(r'href="charts/[^"]*(\.\w+)"', (tmp_path / "index.html").read_text())) == {".png"}
+
+
+def test_the_first_screen_names_the_winners():
+    times = {}
+    for workload, on_device, from_host in (("reduce", 0.1, 4.0), ("add", 0.05, 2.0), ("scan", 0.2, 0.5)):
+        for n in (1024, 4096):
+            times[cpu(workload, n)] = 1.0
+            times[gpu(workload, n)] = on_device if n > 1024 else 3.0
+            times[gpu(workload, n, scope="pageable", transfer="copy")] = from_host
+    screen = first_screen(make_run(times))
+    assert screen.sentences == [
+        "Each side's best variant is compared at 2^12 elements (f32, hot cache).",
+        "With the data on the device, the GPU wins all 3 loops, 5.00 to 20.0 times as fast. It wins from "
+        "2^12 elements on.",
+        "From ordinary host memory with plain copies, the GPU wins scan, 2.00 times as fast; the CPU wins "
+        "reduce and add, 2.00 to 4.00 times as fast.",
+    ]
+    assert "the GPU wins 3 of 3 loops" in screen.drawing.chart.title
 
 
 def test_several_files_are_side_by_side_and_never_paired(tmp_path):
     one = write(tmp_path / "a.json", make_document({cpu("add", 64): [1.0]}, complete=False))
     other = write(tmp_path / "b.json", make_document({gpu("add", 64): 0.1}))
-    page = (report(tmp_path, one, other) / "index.html").read_text()
-    assert "did not finish" in page
-    assert "speed-up" not in page
+    html = (report(tmp_path, one, other) / "index.html").read_text()
+    assert "did not finish" in html
+    assert "speed-up" not in html
     assert "(b.json)" in words_of(tmp_path / "charts/machines-add-f32.svg")
 
 
@@ -132,14 +168,51 @@ def test_with_graphicx_the_tables_fit_the_line(typeset, folder):
     assert r"Overfull \hbox" not in typeset(tables, r"\usepackage{graphicx}")
 
 
+def test_a_chosen_table_fits_a_column(typeset, recorded, tmp_path):
+    options = "--rows label,n --columns scope --value time --width 3.3in --out"
+    assert cli.main(["table", str(recorded), *options.split(), str(tmp_path / "chosen.tex")]) == 0
+    log = typeset([r"\begin{minipage}{3.31in}\input{chosen}\end{minipage}"], r"\usepackage{graphicx}")
+    assert r"Overfull \hbox" not in log
+
+
+@pytest.mark.parametrize("layout", ["", r"\twocolumn"])
+def test_the_method_and_the_citation_compile_and_stay_in_the_margins(typeset, tmp_path, layout):
+    own = {
+        "label": LABEL,
+        "command": "lanewarp --size 2^10:2^28 --out a_b.json",
+        "warnings": [gpu("gather", 2**28)],
+    }
+    report(tmp_path, write(tmp_path / "a_b.json", make_document({}, **own)))
+    body = [layout + r"\input{method.txt}\nocite{*}\bibliographystyle{plain}\bibliography{citation}"]
+    typeset(body)
+    subprocess.run(["bibtex", "a"], cwd=tmp_path, capture_output=True, check=True)
+    log = typeset(body)
+    assert "(./a.bbl" in log
+    assert r"Overfull \hbox" not in log
+    assert r"x86\_64" in (tmp_path / "method.txt").read_text()
+
+
+@pytest.fixture(scope="module")
+def real_page(tmp_path_factory):
+    """Of the recorded run, whose tables are the widest. Its first chart stands in for all."""
+    planned = page.plan({"H200": results.load(RECORDED / "full.json.gz")})
+    image = save.render(planned.drawings[0], ["svg"])["svg"]
+    path = tmp_path_factory.mktemp("page") / "index.html"
+    path.write_text(page.html(planned, defaultdict(lambda: image), []))
+    return path
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
 @pytest.mark.parametrize("width", [1280, 375])
-def test_the_page_fits_a_browser(folder, width, tmp_path):
-    # In a frame, since a headless window cannot be as narrow as a phone.
-    (tmp_path / "frame.html").write_text(f"""<iframe src="{(folder / "index.html").as_uri()}" width={width}
-        height=800 onload="const page = this.contentDocument, root = page.documentElement; document.title = [
+def test_the_page_fits_a_browser(real_page, width, tmp_path):
+    # In a frame, since a headless window cannot be as narrow as a phone. There a table may scroll.
+    (tmp_path / "frame.html").write_text(f"""<iframe src="{real_page.as_uri()}" width={width}
+        height=800 onload="const page = this.contentDocument, root = page.documentElement;
+        page.querySelectorAll('details').forEach(one => one.open = true); document.title = [
           root.scrollWidth <= root.clientWidth, [...page.images].every(image => image.naturalWidth > 0),
-          page.querySelector('.answers').getBoundingClientRect().bottom < 800]"></iframe>""")
+          page.querySelector('div.first img').getBoundingClientRect().bottom < 800, {width} < 600 ||
+          [...page.querySelectorAll('.scroll')].every(one => one.scrollWidth <= one.clientWidth)
+        ]"></iframe>""")
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
     flags += " disable-component-update allow-file-access-from-files dump-dom"
     flags += " no-sandbox" if os.geteuid() == 0 else ""
@@ -149,7 +222,7 @@ def test_the_page_fits_a_browser(folder, width, tmp_path):
         f"--user-data-dir={tmp_path / 'profile'}",
     ]
     done = subprocess.run([*command, (tmp_path / "frame.html").as_uri()], capture_output=True, timeout=60)
-    assert b"<title>true,true,true</title>" in done.stdout
+    assert b"<title>true,true,true,true</title>" in done.stdout
 
 
 def figures(*arguments):
@@ -176,10 +249,10 @@ def test_code_in_the_docs_follows_its_source(tmp_path):
     (tmp_path / "a.cpp").write_text(
         "int g() {\n}\n\n/// Why.\ntemplate <class T>\nT f(T x) {\n  if (x) {\n  }\n}\n"
     )
-    (page := tmp_path / "README.md").write_text("<!-- source: a.cpp f -->\n<!-- /source -->\n")
+    (readme := tmp_path / "README.md").write_text("<!-- source: a.cpp f -->\n<!-- /source -->\n")
     assert figures("--root", tmp_path, "--check").returncode == 1
     assert figures("--root", tmp_path).returncode == 0
-    assert "```cpp\n/// Why.\ntemplate <class T>\nT f(T x) {\n  if (x) {\n  }\n}\n```" in page.read_text()
+    assert "```cpp\n/// Why.\ntemplate <class T>\nT f(T x) {\n  if (x) {\n  }\n}\n```" in readme.read_text()
     (tmp_path / "a.cpp").write_text("int g() {\n}\n")
     assert "defines no function f" in figures("--root", tmp_path).stderr
 

@@ -87,10 +87,15 @@ def _by_round(function: Callable[..., float], estimates: Sequence[Estimate]) -> 
         return None
     if len({one.series for one in measured}) != 1:
         return None
-    common = [k for k in measured[0].values if all(k in one.values for one in measured)]
+    common = list(measured[0].values)
+    for one in measured[1:]:
+        common = [k for k in common if k in one.values]
     if len(common) < min(LEAST_COUNT, *(len(one.values) for one in measured)):
         return None
-    values = {k: function(*(e.rounds.values[k] if e.rounds else e.value for e in estimates)) for k in common}
+    columns = (
+        [e.rounds.values[k] for k in common] if e.rounds else [e.value] * len(common) for e in estimates
+    )
+    values = dict(zip(common, map(function, *columns), strict=True))
     return Rounds(measured[0].series, values, math.hypot(*(one.doubt for one in measured)))
 
 

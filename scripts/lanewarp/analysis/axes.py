@@ -158,6 +158,10 @@ def written(axis: str, value: str) -> str:
     return text.size(int(value)) if axis in ("n", "table-size") and value.isdecimal() else value
 
 
+def without_hashes(inputs: str) -> str:
+    return re.sub(r":[0-9a-f]{8}(?=[+ ]|$)", "", inputs)
+
+
 def _name_of(axes: Sequence[str], key: Key, *, is_explained: bool = False) -> str:
     """`pinned, copy` or `add, selectivity 0.5`. A number goes without its axis if a heading explains it."""
     words = []
@@ -167,7 +171,7 @@ def _name_of(axes: Sequence[str], key: Key, *, is_explained: bool = False) -> st
         elif axis == "side":
             words.append(value.upper())
         elif axis == "input":
-            words.append(re.sub(r":[0-9a-f]{8}(?=\+|$)", "", value))
+            words.append(without_hashes(value))
         elif is_explained or (axis in COMMON_AXES and axis not in ("n", "threads", "block", "grid")):
             words.append(written(axis, value))
         else:

@@ -1,6 +1,5 @@
 """Names for the part of the machine that sets a case's limit."""
 
-import itertools
 from collections.abc import Mapping
 
 from lanewarp.analysis import growth, limits
@@ -26,17 +25,23 @@ def memory_level(run: Run, case: Case, scale: float = 1) -> str:
 def cache_edges(run: Run, cases: Mapping[int, Case]) -> dict[str, float]:
     """The size at which a sweep first outgrows each level, in the caches of the threads that run it there.
     Only for default inputs does the working set grow in step with n."""
-    edges: dict[str, float] = {}
-    for case, following in itertools.pairwise(cases[n] for n in sorted(cases)):
-        used = case.counters["working_set"]
-        if case.axes["cache"] != "hot" or not used or not run.has_default_input(case):
-            continue
-        for level, capacity in cache_capacities(run, case.side, int(case.counters["cpu_threads"])).items():
-            # A larger team may take over before these threads' caches are full.
-            further = cache_capacities(run, case.side, int(following.counters["cpu_threads"]))[level]
-            if used <= capacity and following.counters["working_set"] > further:
-                power = max(1, growth.exponent(run, case, "working_set"))
-                edges.setdefault(level, min(case.n * (capacity / used) ** (1 / power), following.n))
+    sweep = [cases[n] for n in sorted(cases)]
+    if not all(
+        one.matches(cache="hot") and one.counters["working_set"] and run.has_default_input(one)
+        for one in sweep
+    ):
+        return {}
+    capacities = [cache_capacities(run, one.side, int(one.counters["cpu_threads"])) for one in sweep]
+    edges = {}
+    for level in capacities[0]:
+        fits = [
+            one.counters["working_set"] <= held[level] for one, held in zip(sweep, capacities, strict=True)
+        ]
+        if fits[0] and not all(fits):
+            past = fits.index(False)
+            last, room = sweep[past - 1], capacities[past - 1][level]
+            power = max(1, growth.exponent(run, last, "working_set"))
+            edges[level] = min(last.n * (room / last.counters["working_set"]) ** (1 / power), sweep[past].n)
     return edges
 
 

@@ -31,7 +31,7 @@ def errors(run: Run, problem: Problem) -> Chart | None:
         parts.size_axis(axes, sizes(run, problem), problem.size_name)
         axes.set_yscale("log")
         parts.label_log_axis(axes.yaxis)
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.2g}"))
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.1e}".replace(".0e", "e")))
         axes.set_ylabel("error over the sum of magnitudes")
         add_legend(axes)
 

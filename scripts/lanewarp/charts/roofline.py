@@ -63,7 +63,13 @@ def chart(run: Run, roofline: Roofline) -> Chart:
             for place in reversed(list(roofline.series))
         }
         for place in roofs.values():
-            _draw_roof(axes, run, roofline.series[place], LOOKS[place].colour, _span(roofline))
+            _draw_roof(
+                axes,
+                run,
+                roofline.series[place],
+                LIMIT_COLOUR if place and place.transfer else LOOKS[place].colour,
+                _span(roofline),
+            )
         axes.plot([], [], ":", color=LIMIT_COLOUR, linewidth=1.1, label="measured roofs")
         axes.set_xscale("log", base=2)
         axes.set_yscale("log")
@@ -75,4 +81,9 @@ def chart(run: Run, roofline: Roofline) -> Chart:
         axes.set_ylabel("GFLOP/s")
         add_legend(axes)
 
-    return Chart(parts.chart_name("roofline", roofline.problem), _title(roofline), draw, (WIDTH, 4.1))
+    return Chart(
+        parts.chart_name("roofline", roofline.problem),
+        parts.with_powers(_title(roofline)),
+        draw,
+        (WIDTH, 4.1),
+    )

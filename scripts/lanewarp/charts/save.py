@@ -26,6 +26,7 @@ FORMATS = ("svg", "pdf", "png")
 
 _STYLE: dict[str, Any] = {
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,  # to find a place for it measures every label again
     "legend.columnspacing": 0.9,
     "legend.handlelength": 1.8,
     "legend.handletextpad": 0.4,
@@ -98,7 +99,7 @@ def _part_labels(axis: Axis) -> bool:
     low, high = sorted(axis.get_view_interval())
     ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
     shown = [(at, label) for at, label in ticks if low <= at <= high and label.get_text()]
-    boxes = [label.get_window_extent().padded(2) for _, label in shown]
+    boxes = [label.get_window_extent().padded(0.02 * axis.figure.dpi) for _, label in shown]
 
     def are_apart(step: int) -> bool:
         return not any(a.overlaps(b) for a, b in itertools.pairwise(boxes[::step]))
@@ -123,7 +124,7 @@ def laid_out(drawing: Drawing) -> Iterator[Figure]:
         "font.size": text_points(width),
         "legend.fontsize": legend_points(width),
         "svg.fonttype": "path" if drawing.for_print else "none",
-        "savefig.dpi": 300 if drawing.for_print else 170,
+        "figure.dpi": 300 if drawing.for_print else 170,
     }
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a report's SVG still has the letter

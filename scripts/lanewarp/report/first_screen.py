@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from lanewarp import text
 from lanewarp.analysis import limits
+from lanewarp.analysis.axes import without_hashes
 from lanewarp.analysis.crossover import Crossover, Duel, crossovers
 from lanewarp.analysis.problems import (
     BACK_TO_BACK,
@@ -80,6 +81,16 @@ def _origin(place: Place) -> str:
     return _ORIGINS[place.scope] + _TRANSFERS.get(place.transfer or "", "")
 
 
+def _short_name(problem: Problem) -> str:
+    """With only the names of the files, where several make one input."""
+    inputs = (problem.input_name or "").split("+")
+    if len(inputs) == 1:
+        return without_hashes(problem.name)
+    return (
+        f"{problem.workload} on {text.listed(list(dict.fromkeys(one.partition(':')[0] for one in inputs)))}"
+    )
+
+
 def _noun(chosen: Sequence[Problem]) -> str:
     return "loop" if len({problem.workload for problem in chosen}) == len(chosen) else "input"
 
@@ -139,6 +150,19 @@ def _setting(run: Run, chosen: Sequence[Problem]) -> str:
     return f"{chosen[0].at(at)} ({types}, {caches} cache)"
 
 
+def _on_one(run: Run, problem: Problem) -> list[str]:
+    n = headline_size(run, problem)
+    sides = {"the CPU": best(run, problem, None), "the GPU without transfers": best(run, problem, CALL)}
+    clauses = sentences.answer(run, problem).removesuffix(".").split("; ")
+    return [
+        f"The loop is {_short_name(problem)} ({problem.type}, {problem.cache} cache), in its best variants.",
+        *(f"{clause[0].upper()}{clause[1:]}." for clause in clauses),
+        *_shares(
+            run, {side: [cases[n]] for side, cases in sides.items() if n in cases}, problem.at(text.size(n))
+        ),
+    ]
+
+
 def _on_several(run: Run, chosen: Sequence[Problem], duels: Duels) -> list[str]:
     said = [f"Each side's best variant is compared at {_setting(run, chosen)}."]
     for place, some in duels.items():
@@ -176,16 +200,17 @@ def _on_one_side(run: Run, chosen: Sequence[Problem]) -> list[str]:
 def _title(duels: Duels, setting: str, noun: str) -> str:
     """From the host it counts the first transfer, which is the plain copy if that was measured."""
     firsts = {place.scope: place for place in reversed(list(duels))}
-    clauses = []
+    clauses: list[str] = []
     for place in reversed(firsts.values()):
         winners = [duel.winner for duel in duels[place].values()]
         if "unclear" in winners:
             return f"Speed-ups at {setting}, from too few repetitions for a verdict"
-        origin = _origin(place)
-        clauses.append(
-            f"{winners.count('gpu')} of {text.counted(len(winners), noun)} {origin[0].lower()}{origin[1:]}"
-        )
-    return f"At {setting} the GPU wins {', and '.join(clauses)}"
+        verdict = f"{winners.count('gpu')} of {len(winners)}"
+        verdict = verdict if clauses and "GPU wins" in clauses[0] else f"the GPU wins {verdict} {noun}s"
+        if len(winners) == 1:
+            verdict = "it is a tie" if winners == ["tie"] else f"the {winners[0].upper()} wins"
+        clauses.append(f"{verdict} {_origin(place)[0].lower()}{_origin(place)[1:]}")
+    return f"At {setting} {', and '.join(clauses)}"
 
 
 def _by_problem(run: Run, chosen: Sequence[Problem], duels: Duels) -> Chart | None:
@@ -205,11 +230,15 @@ def _by_problem(run: Run, chosen: Sequence[Problem], duels: Duels) -> Chart | No
     if not any(one.points for one in drawn):
         return None
     is_one_size = len({headline_size(run, one) for one in shown}) == 1
-    names = [one.name + ("" if is_one_size else f", {power(headline_size(run, one))}") for one in shown]
+    names = [
+        _short_name(one) + ("" if is_one_size else f", {power(headline_size(run, one))}") for one in shown
+    ]
 
     def draw(figure: Figure) -> None:
         panel, add_legend = parts.with_legend(figure)
         axes = panel.subplots()
+        if duels:
+            axes.update_datalim([(0.4, 0), (2.5, 0)], updatey=False)  # room for both headings
         series.dots(axes, drawn, names, SPEEDUP if duels else THROUGHPUT, in_rows=True)
         for side, words, x, align in (
             ("cpu", "CPU faster", 0, "left"),
@@ -243,17 +272,14 @@ def first_screen(run: Run, prefix: str = "") -> FirstScreen:
         return FirstScreen(["The run has no times of a workload."], None)
     duels, roofs = _duels(run, chosen), rooflines(run)
     if len(chosen) == 1:
-        (problem,) = chosen
-        n = headline_size(run, problem)
-        sides = {"the CPU": best(run, problem, None), "the GPU without transfers": best(run, problem, CALL)}
-        there = {side: [cases[n]] for side, cases in sides.items() if n in cases}
-        said = [
-            f"{problem}: {sentences.answer(run, problem)}",
-            *_shares(run, there, problem.at(text.size(n))),
-        ]
+        said = _on_one(run, chosen[0])
     else:
         said = _on_several(run, chosen, duels) if duels else _on_one_side(run, chosen)
-    said += [f"{one.problem.workload}: {answer}" for one in roofs[:1] if (answer := arithmetic.answer(one))]
+    said += [
+        f"{one.problem.workload}: " * (len(chosen) > 1) + answer
+        for one in roofs[:1]
+        if (answer := arithmetic.answer(one))
+    ]
     is_sweep = len(chosen) == 1 and len(sizes(run, chosen[0])) > 1
     chart = _by_size(run, chosen[0]) if is_sweep else _by_problem(run, chosen, duels)
     return FirstScreen(

@@ -15,9 +15,9 @@ from lanewarp import cli, results
 from lanewarp.charts import save
 from lanewarp.report import page
 from lanewarp.report.first_screen import first_screen
-from lanewarp.report.table import Table, latex
+from lanewarp.report.table import Table, latex, latex_paragraph
 from machines import RECORDED, gather_times
-from synthetic import cpu, gpu, make_document, make_run, write
+from synthetic import WORKLOADS, cpu, gpu, make_document, make_run, write
 
 ROOT = Path(__file__).parents[2]
 LABEL = r"=1+1 <script>x</script> $\bad{$ & 50% #_| é中"
@@ -91,8 +91,11 @@ def test_another_machines_gpu_is_labelled_and_wins_nothing(recorded, tmp_path, c
     assert "speed-up" not in printed + (tmp_path / "index.html").read_text()
 
 
-def test_a_loop_that_the_other_machine_lacks_is_not_said_to_show_its_gpu(recorded, tmp_path, capsys):
-    local = write(tmp_path / "result.json", make_document({cpu("own", 4096): 1.0}, has_gpu=False))
+@pytest.mark.parametrize("name", ["own", "gather"])
+def test_a_users_loop_is_not_said_to_show_another_machines_gpu(recorded, tmp_path, capsys, name):
+    workloads = {name: WORKLOADS["gather"] | {"loop": {"file": "own.c"}}}
+    document = make_document({cpu(name, 4096): 1.0}, has_gpu=False, workloads=workloads)
+    local = write(tmp_path / "result.json", document)
     report(tmp_path, local, "--without-gpu-show", recorded.parents[1], "--formats", "svg")
     assert "another machine" not in capsys.readouterr().out + (tmp_path / "index.html").read_text()
 
@@ -166,6 +169,16 @@ def test_with_graphicx_the_tables_fit_the_line(typeset, folder):
     tables = [path.read_text() for path in folder.glob("tables/*.tex")]
     tables.append(latex(Table("", "", ["case", "why"], [[gpu("gather", 2**28), "too slow"]])))
     assert r"Overfull \hbox" not in typeset(tables, r"\usepackage{graphicx}")
+
+
+def test_a_long_word_does_not_break_within_a_power():
+    assert re.findall(r"\$2\^\{(\d+)\}\$", latex_paragraph("2^10,2^12,2^14,2^16,2^18")) == [
+        "10",
+        "12",
+        "14",
+        "16",
+        "18",
+    ]
 
 
 def test_a_chosen_table_fits_a_column(typeset, recorded, tmp_path):

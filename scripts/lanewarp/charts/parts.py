@@ -106,7 +106,9 @@ def label_log_axis(axis: Axis) -> None:
     steps = (
         (1.0,) if high / low > 150 else (1.0, 2.0, 5.0) if high / low > 12 else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
     )
-    axis.set_major_locator(LogLocator(subs=steps, numticks=12) if high / low > 3 else MaxNLocator(5))
+    axis.set_major_locator(
+        LogLocator(subs=steps, numticks=12) if high / low > 3 else MaxNLocator(5, steps=[1, 2, 5, 10])
+    )
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:g}")

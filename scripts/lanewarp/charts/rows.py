@@ -11,6 +11,7 @@ from lanewarp.analysis.problems import (
     PLACES,
     Problem,
     best,
+    cases_at,
     fastest_by_size,
     in_order,
     place_of,
@@ -38,18 +39,15 @@ def _step_label(case: Case) -> str:
     return f"{runner(case)}, {place}" if place else runner(case)
 
 
-def _steps_title(cpu: list[Case], gpu: list[Case], is_elsewhere: bool) -> str:
-    def best_of(cases: list[Case]) -> Case | None:
-        return next(iter(fastest_by_size(cases).values()), None)
-
+def _steps_title(cpu: list[Case], top: Case | None, gpu: list[Case], is_elsewhere: bool) -> str:
     said = []
-    if top := best_of(cpu):
+    if top:
         said.append(f"from {text.number(gigabytes(cpu[0]).value)} GB/s" if top.name != cpu[0].name else "")
         said.append(f"{'to ' if said[0] else ''}{text.number(gigabytes(top).value)} GB/s on the CPU")
     title = " ".join(filter(None, said))
     if is_elsewhere and gpu:
         return f"{title}; the GPU is in {ELSEWHERE}"
-    if top := best_of(gpu):
+    if top := next(iter(fastest_by_size(gpu).values()), None):
         title += (
             f"{', ' if title else ''}{text.number(gigabytes(top).value)} GB/s on the GPU ({place_of(top)})"
         )
@@ -93,7 +91,8 @@ def step_chart(run: Run, problem: Problem, n: int, name: str, elsewhere: Run | N
         parts.label_log_axis(axes.xaxis)
         add_legend(axes)
 
-    title = f"{problem} at {power(n)}: {_steps_title(cpu, gpu, elsewhere is not None)}"
+    top = fastest_by_size(cases_at(run, problem, None)).get(n)
+    title = f"{problem} at {power(n)}: {_steps_title(cpu, top, gpu, elsewhere is not None)}"
     return Chart(parts.chart_name(name, problem), title, draw, _inches(len(rows), 1.4))
 
 

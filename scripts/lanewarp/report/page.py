@@ -33,6 +33,9 @@ class Report:
 
 
 def plan(runs: Mapping[str, Run], elsewhere: Run | None = None) -> Report:
+    own = {name for run in runs.values() for name, workload in run.workloads.items() if workload.file}
+    if elsewhere and own & elsewhere.workloads.keys():
+        elsewhere = None  # a user's function may have the name of a built-in workload
     screens = [first_screen(run, f"{k + 1}-" * (len(runs) > 1)) for k, run in enumerate(runs.values())]
     report = Report(runs, screens, outline(runs, elsewhere), elsewhere)
     is_shown = any(drawing.has_other_gpu for drawing in report.drawings)

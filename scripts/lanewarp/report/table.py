@@ -74,10 +74,10 @@ def latex_text(text: str) -> str:
 
 def latex_paragraph(text: str) -> str:
     """A case's name or a hash is one word, and may be longer than a line. Such a word may break after a slash
-    or a colon, and otherwise after every eighth letter."""
+    or a colon, and otherwise after every eighth letter, but not within a power."""
 
     def breakable(word: str) -> str:
-        pieces = re.findall(r"[^/:]{1,8}[/:]*|[/:]+", word) if len(word) >= 20 else [word]
+        pieces = re.findall(r"(?:\d+\^\d+|[^/:]){1,8}[/:]*|[/:]+", word) if len(word) >= 20 else [word]
         return r"\allowbreak{}".join(map(latex_text, pieces))
 
     return " ".join(map(breakable, printable(text).split(" ")))
@@ -110,7 +110,7 @@ def latex(table: Table, inches: float | None = None, *, is_narrow: bool = False)
     long = [any(len(row[k]) > LONG_CELL for row in table.rows) for k in range(len(table.header))]
     columns = "".join(f"p{{{0.6 / sum(long):.2f}\\linewidth}}" if is_long else "l" for is_long in long)
     heading, cell = (_wrapped_heading, _stacked) if is_narrow else (_latex_cell, _latex_cell)
-    header = " & ".join(map(heading, table.header)) + r" \\"
+    header = r"\rule{0pt}{2.5ex}" * is_narrow + " & ".join(map(heading, table.header)) + r" \\"
     rows = (" & ".join(map(cell, row)) + r" \\" for row in table.rows)
     comments = (f"% {latex_text(line)}" for line in (table.title, table.note) if line)
     body = (r"\hline", header, r"\hline", *rows, r"\hline")

@@ -130,7 +130,7 @@ def _starts(found: Sequence[Crossover]) -> str:
 
 
 def _shares(run: Run, cases: Mapping[str, Sequence[Case]], at: str = "that size") -> list[str]:
-    clauses = []
+    clauses: list[str] = []
     for side, some in cases.items():
         shares = [limits.share_of_limit(run, case) for case in some]
         clear = sorted(share.value for share in shares if share and text.is_clear(share))

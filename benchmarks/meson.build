@@ -44,6 +44,7 @@ cli_library = static_library(
   'output/progress.cpp',
   'output/result_file.cpp',
   'output/rows.cpp',
+  'output/standard_output.cpp',
   'tried/manifest.cpp',
   'tried/trial.cpp',
   override_options: unity + {'optimization': '0'}, # nothing here runs during a sample, and it compiles sooner

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# measure.sh PROGRAM OUT [bench options]: measures, prints the summary, and writes result, charts and report to a new
-# folder in OUT. The table of all cases goes to a file, so that the summary is what the terminal shows.
+# measure.sh PROGRAM [bench options]: measures, prints the summary, and writes result, charts and report to a new
+# folder. The table of all cases goes to a file, so that the summary is what the terminal shows.
 #
+# That folder is in LANEWARP_REPORTS; else in DIR/NAME-report for --out DIR/NAME.json; else in LANEWARP_DEFAULT_REPORTS.
 # LANEWARP_KEEP names a file to put beside the report, and LANEWARP_RECORDED the runs that stand in for a GPU.
 set -euo pipefail
 
-program=$1 out=$2
-shift 2
+program=$1
+shift
 
 own_result=true previous="" status=0
 # Google Benchmark's variables stand for its flags.
@@ -23,7 +24,17 @@ for argument in ${BENCHMARK_OUT:+"--out=$BENCHMARK_OUT"} ${BENCHMARK_FORMAT:+--b
   previous=$argument
 done
 
-mkdir -p "$out"
+if $own_result; then
+  out=${LANEWARP_DEFAULT_REPORTS:-lanewarp-out}
+elif [[ -z $result || $result == - || $result == */ || $result == /dev/stdout || (-e $result && ! -f $result) ]]; then
+  exec "$program" bench "$@" # no file is left to report on
+else
+  [[ $result != -* ]] || result=./$result
+  out=${result%.gz}
+  out=${out%.json}-report
+fi
+out=${LANEWARP_REPORTS:-$out}
+mkdir -p "$out" || exit 2
 folder=$(mktemp -d "$out/$(date -u +%Y%m%dT%H%M%SZ)-XXXX")
 chmod "$(umask -S)" "$folder"
 if $own_result; then
@@ -35,6 +46,7 @@ trap : INT # the program stops and saves; what it finished is still reported
 trap - INT
 if [[ ! -s $folder/cases.txt ]]; then
   rm -r "$folder"
+  $own_result || [[ -n ${LANEWARP_REPORTS-} || -n $(ls -A "$out") ]] || rm -r "$out"
   exit "$status"
 fi
 $own_result || cp "$result" "$folder/"

@@ -10,9 +10,11 @@
 #include <limits>
 #include <ranges>
 #include <set>
+#include <sstream>
 
 #include "benchmarks/cli/process.hpp"
 #include "benchmarks/output/build_info.hpp"
+#include "benchmarks/output/standard_output.hpp"
 #include "benchmarks/plan/presets.hpp"
 #include "common/error.hpp"
 #include "common/input/binary.hpp"
@@ -283,7 +285,9 @@ void add_input_options(CLI::App& app, Options& options) {
 
 void add_run_options(CLI::App& app, Options& options) {
   const OptionGroup group{app, "The run"};
-  group.value("--out,--benchmark_out", "FILE", "the result file; gzipped if it ends in .gz")
+  group
+      .value("--out,--benchmark_out", "FILE",
+             "the result file; gzipped if it ends in .gz; - for standard output")
       ->check(stored_by([&](const std::string& text) {
         if (text.empty()) throw UsageError("the file's name is empty");
         options.out = text;
@@ -431,7 +435,9 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments, co
     std::ranges::reverse(arguments);  // as CLI11 takes them
     app.parse(arguments);
   } catch (const CLI::Success& done) {
-    app.exit(done);
+    std::ostringstream text;
+    app.exit(done, text);
+    write_out(text.str());
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
@@ -451,6 +457,12 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments, co
     throw UsageError("--column and --index-base need an input file");
   if (chosen.reading.wrapped && !chosen.columns.empty())
     throw UsageError("--wrapped reads every column; leave out --column");
+  if (options.prints_the_file()) {
+    if (options.format == Format::csv)
+      throw UsageError("--out - and --benchmark_format=csv both want standard output");
+    options.format = Format::json;
+    options.display_aggregates_only = false;
+  }
   return options;
 }
 

@@ -11,6 +11,7 @@
 #include "benchmarks/output/build_info.hpp"
 #include "benchmarks/output/description.hpp"
 #include "benchmarks/output/progress.hpp"
+#include "benchmarks/output/standard_output.hpp"
 #include "benchmarks/tried/manifest.hpp"
 #include "benchmarks/tried/trial.hpp"
 #include "common/error.hpp"
@@ -24,7 +25,7 @@ std::string in_units(std::size_t bytes) { return format_bytes(static_cast<double
 void print_info(const Machine& machine, Format format) {
   const std::vector<std::string> warnings = collect_warnings(machine);
   if (format == Format::json) {
-    fmt::print(
+    print_out(
         "{}\n",
         to_text({{"machine", describe_machine(machine)}, {"build", describe_build()}, {"warnings", warnings}},
                 2));
@@ -32,7 +33,7 @@ void print_info(const Machine& machine, Format format) {
   }
   const Host& host = machine.host;
   const auto line = [](std::string_view topic, const std::string& text) {
-    fmt::print("{:<10}{}\n", topic, printable(text));
+    print_out("{:<10}{}\n", topic, printable(text));
   };
   line("CPU", fmt::format("{}: {} cores, {} threads in use, {} NUMA node(s)", host.model, host.cores,
                           host.all_threads, host.numa_nodes));
@@ -64,6 +65,7 @@ void print_info(const Machine& machine, Format format) {
 std::optional<OutputFile> open_output(const Options& options) {
   if (options.out.empty() || options.command == Command::list) return std::nullopt;
   if (options.command != Command::bench) throw UsageError("--out: only bench writes a result file");
+  if (options.prints_the_file()) return std::nullopt;
   for (const Input& input : options.selection.inputs) {
     std::error_code absent;
     if (std::filesystem::equivalent(input.file, options.out, absent)) {
@@ -118,7 +120,7 @@ int run_command(const std::vector<std::string>& arguments, const Registry& regis
   if (options->command == Command::bench)
     return run_benchmarks(*options, plan, registry, machine, std::move(file));
   for (const Group& group : plan.groups) {
-    for (const Case& one : group.cases) fmt::print("{}\n", one.name());
+    for (const Case& one : group.cases) print_out("{}\n", one.name());
   }
   return 0;
 }
@@ -126,12 +128,15 @@ int run_command(const std::vector<std::string>& arguments, const Registry& regis
 }  // namespace
 
 int run_main(int argc, char** argv, const std::vector<Module>& own) {
+  occupy_closed_streams();
   try {
     const Manifest manifest;
     Registry registry(manifest.with_its_module(own));
     if (!own.empty()) registry.command = shell_quoted(std::filesystem::path(argv[0]).filename().string());
     manifest.add_to(registry);
-    return run_command({argv + 1, argv + argc}, registry, manifest);
+    const int status = run_command({argv + 1, argv + argc}, registry, manifest);
+    flush_out();
+    return status;
   } catch (const UsageError& error) {
     say(error.what());
     return 2;

@@ -6,6 +6,7 @@
 
 #include "benchmarks/output/description.hpp"
 #include "benchmarks/output/progress.hpp"
+#include "benchmarks/output/standard_output.hpp"
 #include "benchmarks/plan/inputs.hpp"
 #include "common/input/locality.hpp"
 #include "common/text.hpp"
@@ -63,10 +64,10 @@ struct Findings {
 
   void print(const Host& host) const {
     const auto line = [](std::string_view topic, const std::string& text) {
-      fmt::print("  {:<12}{}\n", topic, printable(text));
+      print_out("  {:<12}{}\n", topic, printable(text));
     };
     const bool only_nans = summary.nans == array.count;
-    fmt::print("{}:{:08x}\n", array.name(), array.hash);
+    print_out("{}:{:08x}\n", array.name(), array.hash);
     line("format", array.format);
     line("count", std::to_string(array.count));
     line("type", std::string(name_of(array.type)));
@@ -104,7 +105,7 @@ void inspect(const Options& options, const Registry& registry, const Machine& ma
     const Findings findings{array};
     options.format == Format::json ? entries.push_back(findings.json()) : findings.print(machine.host);
   }
-  if (options.format == Format::json) fmt::print("{}\n", to_text(entries, 2));
+  if (options.format == Format::json) print_out("{}\n", to_text(entries, 2));
   for (const std::string& warning : inputs.warnings) say("warning: " + warning);
   for (const Omission& omission : inputs.omitted) say_left_out(omission);
 }

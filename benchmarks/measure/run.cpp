@@ -13,6 +13,7 @@
 #include "benchmarks/output/console.hpp"
 #include "benchmarks/output/progress.hpp"
 #include "benchmarks/output/result_file.hpp"
+#include "benchmarks/output/standard_output.hpp"
 #include "common/error.hpp"
 
 namespace lanewarp {
@@ -121,9 +122,10 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
   const auto break_off = [&] {
     finish(false);
     const std::size_t cases = result.timed().size();
-    say(fmt::format(
-        "interrupted after {} cases{}", cases,
-        options.out.empty() || cases == 0 ? "" : "; their rounds so far are in " + options.out.string()));
+    say(fmt::format("interrupted after {} cases{}", cases,
+                    options.out.empty() || options.prints_the_file() || cases == 0
+                        ? ""
+                        : "; their rounds so far are in " + options.out.string()));
   };
 
   try {
@@ -177,8 +179,8 @@ int run_checks(const Options& options, const Plan& plan, const Machine& machine)
     say("interrupted");
     return 128 + interrupt.signal;
   }
-  for (const auto& [workload, checked] : variants) fmt::print("{}: {}\n", workload, fmt::join(checked, " "));
-  fmt::print("{} cases right, {} wrong (seed {})\n", runner.right, runner.wrong, options.seed);
+  for (const auto& [workload, checked] : variants) print_out("{}: {}\n", workload, fmt::join(checked, " "));
+  print_out("{} cases right, {} wrong (seed {})\n", runner.right, runner.wrong, options.seed);
   return runner.wrong == 0 && runner.right > 0 ? 0 : 1;
 }
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "benchmarks/measure/statistics.hpp"
 #include "benchmarks/output/rows.hpp"
+#include "benchmarks/output/standard_output.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -24,10 +24,10 @@ void print_csv(const Json& row) {
   const auto rate = [&](const char* counter) {
     return row.contains(counter) ? fmt::format("{}", 1e9 * row.at(counter).get<double>() / time) : "";
   };
-  fmt::print("{0},{1},{2},{2},{3},{4},{5},{6},,\n", csv_quoted(row.at("name").get<std::string>()),
-             row.at("iterations").get<std::int64_t>(), time,
-             row.value("aggregate_name", "") == "cv" ? "" : "ns", rate("bytes"), rate("elements"),
-             csv_quoted(row.value("label", "")));
+  print_out("{0},{1},{2},{2},{3},{4},{5},{6},,\n", csv_quoted(row.at("name").get<std::string>()),
+            row.at("iterations").get<std::int64_t>(), time,
+            row.value("aggregate_name", "") == "cv" ? "" : "ns", rate("bytes"), rate("elements"),
+            csv_quoted(row.value("label", "")));
 }
 
 void print_line(const Outcome& outcome, std::size_t name_width) {
@@ -45,9 +45,9 @@ void print_line(const Outcome& outcome, std::size_t name_width) {
       remark +=
           fmt::format("{}{} {:.4g}", remark.empty() ? "" : "; ", axis.name, outcome.counters.at(axis.name));
   }
-  fmt::print("{:<{}} {:>10} {:>10} {:>10} {:>9.4g}{}{}\n", outcome.subject->name(), name_width,
-             format_seconds(median), format_seconds(least.seconds), format_seconds(most.seconds),
-             outcome.counters.at("bytes") / median / 1e9, remark.empty() ? "" : "  ", remark);
+  print_out("{:<{}} {:>10} {:>10} {:>10} {:>9.4g}{}{}\n", outcome.subject->name(), name_width,
+            format_seconds(median), format_seconds(least.seconds), format_seconds(most.seconds),
+            outcome.counters.at("bytes") / median / 1e9, remark.empty() ? "" : "  ", remark);
 }
 
 }  // namespace
@@ -55,19 +55,19 @@ void print_line(const Outcome& outcome, std::size_t name_width) {
 void print_result(const ResultFile& result, Format format, bool aggregates) {
   const std::span<const Outcome> outcomes = result.timed();
   if (format == Format::json) {
-    fmt::print("{}", result.text(aggregates));
+    write_out(result.text(aggregates));
   } else if (format == Format::csv) {
-    fmt::print(
+    print_out(
         "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,error_occurred,"
         "error_message\n");
     for (const Outcome& outcome : outcomes) std::ranges::for_each(rows_of(outcome, 0, aggregates), print_csv);
   } else if (result.has_checked()) {
     std::size_t width = 0;
     for (const Outcome& outcome : outcomes) width = std::max(width, outcome.subject->name().size());
-    fmt::print("{:<{}} {:>10} {:>10} {:>10} {:>9}\n", "case", width, "median", "least", "most", "GB/s");
+    print_out("{:<{}} {:>10} {:>10} {:>10} {:>9}\n", "case", width, "median", "least", "most", "GB/s");
     for (const Outcome& outcome : outcomes) print_line(outcome, width);
   }
-  static_cast<void>(std::fflush(stdout));
+  flush_out();
 }
 
 }  // namespace lanewarp

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -52,26 +50,35 @@ int write_file(const fs::path& path, std::initializer_list<std::string_view> par
   return std::fflush(file.get()) != 0 || (durably && fsync(fileno(file.get())) != 0) ? errno : 0;
 }
 
-/// Each save replaces the file, so the lock is on a second one, which goes with the result. The system drops
-/// the lock of a process that is killed. On a file system without locks there is none.
-std::shared_ptr<void> lock_beside(const fs::path& path) {
-  const std::size_t name = std::hash<std::string>{}(path.filename().string());
-  const fs::path lock = path.parent_path() / fmt::format(".lanewarp-{:x}.lock", name);
-  while (true) {
-    const int descriptor = open(lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0) return nullptr;
-    const bool is_taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    struct stat held{};
-    const bool was_removed =
-        fstat(descriptor, &held) == 0 && held.st_nlink == 0;  // by a run that has just ended
-    if (!is_taken && !was_removed) {
-      return {nullptr, [=](void*) {
-                unlink(lock.c_str());
-                close(descriptor);
-              }};
-    }
-    close(descriptor);
-    if (is_taken) throw UsageError(fmt::format("--out: another run is writing {}", path.string()));
+std::size_t hash_of_name(const fs::path& path) {
+  return std::hash<std::string>{}(path.filename().string()) >> 2U;
+}
+
+std::string temporary_prefix(const fs::path& path) {
+  return fmt::format(".lanewarp-{:x}-", hash_of_name(path));
+}
+
+/// Each save replaces the file, and a lock file would outlast a kill. So the lock is on the folder, at the
+/// byte that the file's name hashes to, and goes with the process. A folder takes only shared locks, so a run
+/// takes one and then looks for another's. On a file system without locks there is none.
+std::shared_ptr<void> lock_name(const fs::path& path) {
+  const int folder = open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return nullptr;
+  std::shared_ptr<void> held(nullptr, [folder](void*) { close(folder); });
+  struct flock lock{
+      .l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(hash_of_name(path)), .l_len = 1};
+  if (fcntl(folder, F_OFD_SETLK, &lock) != 0) return nullptr;
+  lock.l_type = F_WRLCK;
+  if (fcntl(folder, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
+    throw UsageError(fmt::format("--out: another run is writing {}", path.string()));
+  return held;
+}
+
+/// Of runs that were killed in the middle of a save.
+void remove_temporaries(const fs::path& path) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), ignored)) {
+    if (entry.path().filename().string().starts_with(temporary_prefix(path))) fs::remove(entry, ignored);
   }
 }
 
@@ -88,10 +95,14 @@ OutputFile::OutputFile(const fs::path& path) : path_(path), gzipped_(path.extens
   is_stream_ = fs::is_other(status);
   if (is_stream_) return;
   if (fs::exists(status)) path_ = fs::canonical(path);  // a link stays a link
+  if (!path_.has_parent_path()) path_ = "." / path_;
+  if (std::error_code error; !fs::create_directories(path_.parent_path(), error) && error)
+    throw refuse(error.value());
+  lock_ = lock_name(path_);
+  remove_temporaries(path_);
   const int error = write_file(temporary(), {"{}"}, false);
   fs::remove(temporary(), ignored);
   if (error != 0) throw refuse(error);
-  lock_ = lock_beside(path_);
 }
 
 std::string OutputFile::encoded(std::string_view text) const {
@@ -99,7 +110,7 @@ std::string OutputFile::encoded(std::string_view text) const {
 }
 
 fs::path OutputFile::temporary() const {
-  return path_.parent_path() / fmt::format(".lanewarp-{}.tmp", getpid());
+  return path_.parent_path() / fmt::format("{}{}.tmp", temporary_prefix(path_), getpid());
 }
 
 void OutputFile::replace(std::initializer_list<std::string_view> parts, bool durably) const {

@@ -11,8 +11,8 @@ namespace lanewarp {
 /// temporary file, which is then renamed. A name that ends in `.gz` is gzipped.
 class OutputFile {
  public:
-  /// Throws UsageError if it cannot be written, or while another run writes it. Leaves an existing file as it
-  /// is.
+  /// Throws UsageError if it cannot be written, or while another run writes it. Makes its folder, and
+  /// leaves an existing file as it is.
   explicit OutputFile(const std::filesystem::path& path);
 
   /// Saves `head`, all that was ever appended, and `tail`.

@@ -73,6 +73,8 @@ struct Options {
   std::filesystem::path out{};
   std::string label{};
   std::string command_line{};  ///< with files by their base names, to be recorded
+
+  bool prints_the_file() const { return out == "-" || out == "/dev/stdout"; }
 };
 
 }  // namespace lanewarp

@@ -17,8 +17,7 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str]) -> int:
-    """Returns the exit status."""
+def _run(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="lanewarp")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
@@ -33,4 +32,9 @@ def main(arguments: Sequence[str]) -> int:
         parser.error(f"unrecognized arguments: {' '.join(further)}")
     if further:
         module.take_further(parser, parsed, further)
-    return exit_status_of(lambda: int(parsed.run(parsed)))
+    return int(parsed.run(parsed))
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Returns the exit status."""
+    return exit_status_of(lambda: _run(arguments))

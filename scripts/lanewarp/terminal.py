@@ -1,6 +1,9 @@
 """Messages for the user, and how a command ends. It imports nothing that is slow to load."""
 
+import errno
+import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 
@@ -21,9 +24,27 @@ def launcher() -> str:
     return os.environ.get("LANEWARP_COMMAND", "lanewarp")
 
 
-def exit_status_of(command: Callable[[], int]) -> int:
+def _flush_output() -> None:
+    """Python would flush only as it ends, with a traceback and status 120 if that fails."""
     try:
-        return command()
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+        sys.stdout.flush()
+    except OSError as error:
+        sys.stdout = None
+        raise type(error)(f"cannot write to standard output: {error.strerror}") from None
+
+
+def exit_status_of(command: Callable[[], int]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(write_through=False)  # argparse ignores a write that fails at once
+    try:
+        try:
+            return command()
+        finally:
+            _flush_output()
+    except BrokenPipeError:  # the reader has had enough, as with `| head`
+        return 128 + signal.SIGPIPE
     except InputError as error:
         for line in error.details.splitlines():
             print(printable(line), file=sys.stderr)

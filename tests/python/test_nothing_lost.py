@@ -1,5 +1,6 @@
 """What is left after a run is stopped, meets another, or finds the disk full."""
 
+import json
 import resource
 import signal
 import subprocess
@@ -62,9 +63,39 @@ def test_two_runs_do_not_share_a_file_and_a_killed_one_frees_it(started, lanewar
     lanewarp(*SMALL, "--size=1", "--benchmark_dry_run", "--out=other.json")
     first.kill()
     first.wait()
+    assert not list(tmp_path.glob("*.lock"))
     lanewarp(*SMALL, "--size=1", "--out=r.json")
     assert results.load(tmp_path / "r.json").complete
-    assert not list(tmp_path.glob("*.lock"))
+    assert {path.name for path in tmp_path.iterdir()} == {"r.json", "link.json", "other.json"}
+
+
+def test_the_result_may_go_to_a_new_folder_or_to_standard_output(lanewarp, tmp_path):
+    printed = lanewarp(*SMALL, "--size=1", "--benchmark_dry_run", "--out", "-").stdout
+    assert json.loads(printed)["lanewarp"]["complete"]
+    assert not list(tmp_path.iterdir())
+    assert "both want" in lanewarp("--out=-", "--benchmark_format=csv", status=2).stderr
+    lanewarp(*SMALL, "--size=1", "--benchmark_min_time=1x", "--out=new/folder/r.json")
+    assert results.load(tmp_path / "new/folder/r.json").complete
+
+
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+def test_output_that_cannot_be_written_is_a_failure(lanewarp, tmp_path, redirection):
+    (tmp_path / "a.txt").write_text("1\n")
+    brief = (*SMALL, "--size=1", "--benchmark_min_time=1x", "--benchmark_filter=-probe")
+    for arguments in (
+        ["info"],
+        ["list", "--side=cpu", "--size=2:2^24"],
+        ["--help"],
+        ["inspect", "a.txt"],
+        ["verify", *SMALL, "--size=1"],
+        [*brief, "--out=-"],
+        [*brief, "--out=r.json"],
+        ["compare", "r.json", "r.json"],
+        ["compare", "--help"],
+    ):
+        done = lanewarp(*arguments, status=1, before=["sh", "-c", f'exec "$@" {redirection}', "sh"])
+        assert done.stderr.splitlines()[-1].startswith("lanewarp: cannot write to standard output: ")
+    assert results.load(tmp_path / "r.json").complete
 
 
 @pytest.mark.parametrize(("room", "saved"), [(100, False), (20_000, True)])

@@ -158,7 +158,7 @@ def test_a_wrong_call_names_what_is_valid_and_leaves_the_file(lanewarp, tmp_path
 
 def test_an_unknown_command_and_an_unwritable_file_are_refused(lanewarp):
     assert "valid: bench, verify, list, info, inspect, report" in lanewarp("measure", status=2).stderr
-    assert "No such file" in lanewarp("--out=absent/r.json", status=2).stderr
+    assert "Not a directory" in lanewarp("--out=/dev/null/r.json", status=2).stderr
     assert "Is a directory" in lanewarp("--out=.", status=2).stderr
 
 

@@ -137,7 +137,17 @@ def test_a_measurement_keeps_its_table_and_is_reported(run_in_copy, tmp_path):
     assert (tmp_path / "copy/out/latest/cases.txt").read_text().startswith("program bench --size 8 --out ")
 
 
-@pytest.mark.parametrize("option", ["--help", "-h", "--version", "--benchmark_format=csv", "--json"])
+def test_the_report_goes_beside_a_result_that_is_named(run_in_copy, tmp_path):
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "paper/x.json.gz").touch()
+    assert f"--out {tmp_path}/paper/x-report/" in run_in_copy('--out "$HOME/paper/x.json.gz"').stdout
+    assert (tmp_path / "paper/x-report/latest/cases.txt").exists()
+    assert not (tmp_path / "copy/out").exists()
+
+
+@pytest.mark.parametrize(
+    "option", ["--help", "-h", "--version", "--benchmark_format=csv", "--json", "--out -"]
+)
 def test_an_option_that_owns_standard_output_gets_it_and_no_report(run_in_copy, tmp_path, option):
     done = run_in_copy(f"--size 8 {option}")
     assert (done.returncode, done.stdout) == (0, f"program bench --size 8 {option}\n")

@@ -85,6 +85,8 @@ def _summary(label: str, run: Run) -> str:
 
 def run(arguments: argparse.Namespace) -> int:
     runs = sections.labelled([results.load(path) for path in arguments.files])
+    if arguments.out == Path("-"):
+        raise InputError("--out -: a report is a folder, and cannot go to standard output")
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -75,8 +75,7 @@ def _start(request: Request, prepared: Prepared) -> NoReturn:
             say(f"the CUDA port is {prepared.port}")
         os.execv(program, [program, *arguments])
     os.environ["LANEWARP_KEEP"] = str(prepared.port or "")
-    out = os.environ.get("LANEWARP_REPORTS", "lanewarp-out")
-    os.execvp("bash", ["bash", f"{os.environ['LANEWARP_ROOT']}/tools/measure.sh", program, out, *arguments])
+    os.execvp("bash", ["bash", f"{os.environ['LANEWARP_ROOT']}/tools/measure.sh", program, *arguments])
 
 
 def main(program: str, arguments: Sequence[str]) -> NoReturn:

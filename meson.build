@@ -64,6 +64,7 @@ fmt = dependency('fmt', version: '>=9', include_type: 'system')
 json = dependency('nlohmann_json', version: '>=3.11', include_type: 'system')
 hwloc = cpp.find_library('hwloc', has_headers: 'hwloc.h') # its pkg-config file asks for libxml2's headers too
 zlib = dependency('zlib', include_type: 'system')
+libarchive = dependency('libarchive', version: '>=3.4', include_type: 'system')
 icu = [dependency('icu-i18n', include_type: 'system'), dependency('icu-uc', include_type: 'system')]
 xsimd = dependency('xsimd', version: '>=14.2', include_type: 'system')
 benchmark = dependency('benchmark', version: '>=1.9.0', include_type: 'system')

@@ -73,6 +73,7 @@ measuring_library = static_library(
   'plan/options.cpp',
   'plan/plan.cpp',
   'plan/presets.cpp',
+  'plan/skipped_rows.cpp',
   'registry.cpp',
   cpu_sources,
   gpu_planning,

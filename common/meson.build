@@ -1,4 +1,4 @@
-common_dependencies = [openmp, fmt, json, hwloc, zlib, icu, dependency('dl')]
+common_dependencies = [openmp, fmt, json, hwloc, zlib, libarchive, icu, dependency('dl')]
 common_settings = {'include_directories': root, 'dependencies': common_dependencies, 'override_options': unity}
 
 is_sanitized_debug = get_option('optimization') == '0' and get_option('b_sanitize') != 'none'
@@ -35,6 +35,10 @@ function_library = static_library(
 
 input_library = static_library(
   'input',
+  'input/archive/archive.cpp',
+  'input/archive/compression.cpp',
+  'input/archive/members.cpp',
+  'input/archive/unpacker.cpp',
   'input/binary.cpp',
   'input/bytes.cpp',
   'input/encoding.cpp',
@@ -43,12 +47,17 @@ input_library = static_library(
   'input/matrix_market.cpp',
   'input/npy.cpp',
   'input/read.cpp',
+  'input/scipy_matrix.cpp',
+  'input/sparse_matrix.cpp',
   'input/spatter.cpp',
+  'input/spatter_indices.cpp',
   'input/spatter_pattern.cpp',
   'input/table/cells.cpp',
+  'input/table/column.cpp',
   'input/table/delimiter.cpp',
   'input/table/doubts.cpp',
   'input/table/layout.cpp',
+  'input/table/notation.cpp',
   'input/table/rows.cpp',
   'input/table/sample.cpp',
   'input/table/table.cpp',

@@ -13,8 +13,10 @@ emulated_tests = static_library(
 
 tests = executable(
   'lanewarp-tests',
+  'cpp/archives_test.cpp',
   'cpp/back_to_back_test.cpp',
   'cpp/checks_test.cpp',
+  'cpp/columns_test.cpp',
   'cpp/core_test.cpp',
   'cpp/formats_test.cpp',
   'cpp/gpu_checks_test.cpp',
@@ -34,7 +36,7 @@ tests = executable(
   'fuzz/read_input.cpp',
   override_options: unity + {'optimization': '0'}, # the kernels under test are in the libraries
   link_whole: emulated_tests,
-  dependencies: [harness_with['lanewarp-tests'], gtest],
+  dependencies: [harness_with['lanewarp-tests'], gtest, libarchive],
   link_language: 'cpp',
   build_rpath: '$ORIGIN/../lib', # for the bundle
 )

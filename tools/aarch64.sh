@@ -11,6 +11,7 @@ source "$root/tools/environment.sh"
 suite=trixie
 libraries=(
   libc6-dev libstdc++6 libgomp1 libbenchmark-dev libfmt-dev libgtest-dev libhwloc-dev libicu-dev zlib1g-dev
+  libarchive-dev
 )
 
 # Unpacks the arm64 packages into $1, through an apt whose lists are its own.

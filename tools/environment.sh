@@ -108,7 +108,7 @@ python_suffices() { python3 -c 'import sys, numpy, scipy, matplotlib, jinja2; sy
 
 system_suffices() {
   type -P c++ meson ninja pkg-config >/dev/null && python_suffices &&
-    pkg-config --exists 'xsimd >= 14.2' 'benchmark >= 1.9' fmt CLI11 nlohmann_json hwloc zlib icu-i18n
+    pkg-config --exists 'xsimd >= 14.2' 'benchmark >= 1.9' fmt CLI11 nlohmann_json hwloc zlib libarchive icu-i18n
 }
 
 ask_for_installer() {

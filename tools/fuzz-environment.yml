@@ -10,4 +10,5 @@ dependencies:
   - fmt=12
   - nlohmann_json=3.12
   - zlib=1.3
+  - libarchive=3.8
   - icu=78

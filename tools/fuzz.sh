@@ -13,7 +13,7 @@ printf '\0[{"pattern": "MS1:8:2,3:20,22", "count": 4}]' >corpus/spatter
 
 flags=(-std=c++20 -O1 -g -DFMT_HEADER_ONLY "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all -I"$root")
 say "compiling the readers with Clang"
-printf '%s\0' "$root"/common/input/{,table/}*.cpp "$root"/common/{host/team,text}.cpp "$root/tests/fuzz/read_input.cpp" |
+printf '%s\0' "$root"/common/input/{,archive/,table/}*.cpp "$root"/common/{host/team,text}.cpp "$root/tests/fuzz/read_input.cpp" |
   xargs -0 -n1 -P"$(nproc)" "$clang/bin/clang++" "${flags[@]}" -fopenmp -isystem "$clang/include" -c
-"$clang/bin/clang++" "${flags[@]}" -fopenmp ./*.o -L"$clang/lib" -Wl,-rpath,"$clang/lib" -lz -licui18n -licuuc -o fuzz
+"$clang/bin/clang++" "${flags[@]}" -fopenmp ./*.o -L"$clang/lib" -Wl,-rpath,"$clang/lib" -lz -larchive -licui18n -licuuc -o fuzz
 ./fuzz -max_total_time=60 -max_len=600 -timeout=10 "$@" corpus

@@ -52,13 +52,25 @@ constexpr const char* examples = R"(Examples:
 A LIST is comma-separated and replaces its axis in every sweep of the preset.
 Exit status: 0 done; 1 a wrong result or a failure while running; 2 a wrong call or bad input.)";
 
-/// `ROLE=FILE`, unless the whole names a file.
+/// `FILE[:MEMBER]`, if that file is there. A name may have colons of its own.
+std::optional<Input> existing_input(const std::string& text) {
+  for (std::size_t end = text.size(); end != 0 && end != std::string::npos; end = text.rfind(':', end - 1)) {
+    std::error_code unreadable;
+    const auto status = std::filesystem::status(text.substr(0, end), unreadable);
+    if (exists(status) && (end == text.size() || !is_directory(status)))
+      return Input{"", text.substr(0, end), text.substr(std::min(end + 1, text.size()))};
+  }
+  return std::nullopt;
+}
+
+/// `ROLE=FILE[:MEMBER]`, unless the whole names a file.
 Input parse_input(const std::string& text) {
+  if (const auto whole = existing_input(text)) return *whole;
   const std::size_t equals = text.find('=');
-  std::error_code unreadable;
-  if (equals == std::string::npos || text.find('/') < equals || std::filesystem::exists(text, unreadable))
-    return {"", text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
+  if (equals == std::string::npos || text.find('/') < equals) return {"", text};
+  Input input = existing_input(text.substr(equals + 1)).value_or(Input{"", text.substr(equals + 1)});
+  input.role = text.substr(0, equals);
+  return input;
 }
 
 /// The call as the result file records it: it must hold no path of this machine.
@@ -75,7 +87,7 @@ std::string without_folders(std::string line, const std::vector<std::string>& ar
     if (joined || takes_file(previous)) {
       const Input given = parse_input(joined ? argument.substr(equals + 1) : argument);
       shown = (joined ? argument.substr(0, equals + 1) : "") + (given.role.empty() ? "" : given.role + "=") +
-              given.file.filename().string();
+              given.file.filename().string() + (given.member.empty() ? "" : ":" + given.member);
     }
     line += " " + shell_quoted(shown);
     previous = argument;
@@ -259,11 +271,19 @@ void add_input_options(CLI::App& app, Options& options) {
   const OptionGroup group{app, "Your own data"};
   Selection& chosen = options.selection;
   group
-      .value("--input", "[ROLE=]FILE",
-             "an array: .npy, .mtx, text or CSV, raw binary, or Spatter's JSON; repeatable")
+      .value("--input", "[ROLE=]FILE[:MEMBER]",
+             "an array: .npy, .npz, .mtx, text or CSV, raw binary, or Spatter's JSON; it may be compressed "
+             "or in an archive; repeatable")
       ->each([&](const std::string& text) { chosen.inputs.push_back(parse_input(text)); });
-  group.value("--column", "[ROLE=]COLUMN", "of a table: its name, or its number from 1; repeatable")
+  group
+      .value("--column", "[ROLE=]COLUMN",
+             "of a table or a 2-D array: its name, or its number from 1; repeatable")
       ->each([&](const std::string& text) { chosen.columns.push_back(text); });
+  group
+      .value("--missing", "NAME",
+             "what a cell without a value is: refuse (the default), skip (its row) or nan")
+      ->check(one_of(names(Missing{})))
+      ->each([&](const std::string& text) { chosen.reading.missing = named<Missing>(text); });
   group.whole("--index-base", "0|1", "what a file's indices count from (default 0)", 1, chosen.index_base);
   group.character("--delimiter", "of a table, where it cannot be told: ", delimiters,
                   chosen.reading.delimiter);

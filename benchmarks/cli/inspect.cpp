@@ -8,7 +8,6 @@
 #include "benchmarks/output/progress.hpp"
 #include "benchmarks/output/standard_output.hpp"
 #include "benchmarks/plan/inputs.hpp"
-#include "common/input/locality.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -38,10 +37,18 @@ std::string explanation(const Locality& locality, const Host& host) {
 }
 
 struct Findings {
-  const UserArray& array;
-  Summary summary = array.summary ? *array.summary : summarise(array);
-  std::optional<Locality> locality =
-      summary.changed.i32 == 0 && summary.min >= 0 ? std::optional(locality_of(array)) : std::nullopt;
+  explicit Findings(const FileArray& read) : array(read) {
+    if (array.survey) {
+      std::tie(summary, locality) = array.survey();
+    } else {
+      summary = *array.summary;
+      if (summary.changed.i32 == 0 && summary.min >= 0) locality = locality_of(array);
+    }
+  }
+
+  const FileArray& array;
+  Summary summary;
+  std::optional<Locality> locality;
 
   Json json() const {
     Json entry{{"name", fmt::format("{}:{:08x}", array.name(), array.hash)},
@@ -93,15 +100,11 @@ struct Findings {
 void inspect(const Options& options, const Registry& registry, const Machine& machine) {
   Selection selection = options.selection;
   selection.reading.all_columns = true;
-  Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads());
+  Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads(), {});
   Json entries = Json::array();
   for (auto& [role, array] : inputs.arrays) {
-    if (!array.summary && array.count > machine.host_bytes / sizeof(Index)) {
-      inputs.omitted.push_back(
-          {array.name(), fmt::format("too large for memory: it has {} indices", array.count)});
-      continue;
-    }
-    if (role.empty() && selection.index_base) array = as_indices(std::move(array), *selection.index_base);
+    if (role.empty() && selection.index_base)
+      static_cast<UserArray&>(array) = as_indices(array, *selection.index_base);
     const Findings findings{array};
     options.format == Format::json ? entries.push_back(findings.json()) : findings.print(machine.host);
   }

@@ -84,7 +84,8 @@ bool is_outdone(const Assignment& assignment, const Assignment& other) {
                     fmt::join(inputs_of(*workload) | std::views::transform(&ArraySpec::role), ", ")));
   std::string cause = "cannot tell which input this file is, so write --input ROLE=FILE";
   if (!input.role.empty()) cause = fmt::format("no selected workload reads '{}'", input.role);
-  if (input.array.table_size != 0) cause = "it gives indices, and no selected workload takes them";
+  if (input.role.empty() && input.array.table_size != 0)
+    cause = "it gives indices, and no selected workload takes them";
   throw UsageError(fmt::format("{}: {}; valid roles: {}", input.array.file, cause, fmt::join(valid, ", ")));
 }
 
@@ -184,7 +185,7 @@ std::vector<Source> combinations(const Inputs& inputs, const Assignment& assignm
     const auto& [role, array] = inputs.arrays[k];
     const bool unchecked = spec->holds_indices && role.empty();
     by_role[spec->role].push_back(std::make_shared<const UserArray>(
-        unchecked ? as_indices(array, selection.index_base.value_or(0)) : array));
+        unchecked ? as_indices(array, selection.index_base.value_or(0)) : UserArray(array)));
   }
   std::vector<Source> sources(1);
   for (const auto& [role, arrays] : by_role) {

@@ -6,14 +6,22 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
+#include "benchmarks/plan/skipped_rows.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
 namespace {
 
-/// Which `--column` goes with which table: the one that names its role; else the only one; else the next.
+bool is_named_numpy(const Input& input) {
+  const std::string name = lower_case(input.file.filename().string());
+  return name.find(".npy") != name.npos || name.find(".npz") != name.npos;
+}
+
+/// Which `--column` goes with which table: the one that names its role; else the only one; else the next. A
+/// 2-D array is mostly meant whole, so one without a role is for NumPy's files only if no text has taken it.
 class Columns {
  public:
   explicit Columns(const Selection& selection) {
@@ -30,21 +38,23 @@ class Columns {
 
   std::string of(const Input& input) const {
     if (by_role_.contains(input.role)) return by_role_.at(input.role);
-    return in_order_.empty() ? "" : in_order_[std::min(used_, in_order_.size() - 1)];
+    if (in_order_.empty() || (is_named_numpy(input) && went_to_text_)) return "";
+    return in_order_[std::min(used_, in_order_.size() - 1)];
   }
 
   void note_use(const Input& input, bool is_table) {
     if (!by_role_.contains(input.role)) {
       used_ += is_table ? 1 : 0;
+      went_to_text_ = went_to_text_ || (is_table && !is_named_numpy(input));
     } else if (!is_table) {
-      throw UsageError(fmt::format("--column: {} is not a table", input.file.string()));
+      throw UsageError(fmt::format("--column: {} is neither a table nor a 2-D array", input.file.string()));
     }
   }
 
   void require_all_used() const {
     if (in_order_.empty() || used_ == in_order_.size() || (in_order_.size() == 1 && used_ > 0)) return;
     throw UsageError(fmt::format(
-        "--column is given {} time(s) for {} text file(s); give it once, or once for each, or as ROLE=COLUMN",
+        "--column is given {} time(s) for {} table(s); give it once, or once for each, or as ROLE=COLUMN",
         in_order_.size(), used_));
   }
 
@@ -52,58 +62,144 @@ class Columns {
   std::map<std::string, std::string> by_role_;
   std::vector<std::string> in_order_;
   std::size_t used_ = 0;
+  bool went_to_text_ = false;
 };
 
-/// Refuses a role that no workload reads.
-bool is_for_indices(const Input& input, const std::vector<const Workload*>& workloads) {
-  std::map<std::string_view, bool> roles;
+/// What the workloads do with the arrays of a role.
+struct RoleUse {
+  bool holds_indices = false;
+  bool is_indexed = false;
+  bool is_of_function = false;
+};
+
+using RoleUses = std::map<std::string, RoleUse>;
+
+RoleUses uses_in(const std::vector<const Workload*>& workloads) {
+  RoleUses uses;
   for (const Workload* workload : workloads) {
+    const bool has_indices = std::ranges::any_of(workload->arrays(), &ArraySpec::holds_indices);
     for (const ArraySpec& array : workload->arrays()) {
-      if (array.is_read()) roles.emplace(array.role, array.holds_indices);
+      if (!array.is_read()) continue;
+      const RoleUse use{array.holds_indices, has_indices && array.extent == Extent::whole,
+                        workload->is_function()};
+      uses.emplace(array.role, use);
     }
   }
-  if (input.role.empty() || roles.contains(input.role)) return roles[input.role];
-  throw UsageError(fmt::format("--input: '{}' is not a role; valid: {}", input.role,
-                               fmt::join(roles | std::views::keys, ", ")));
+  return uses;
 }
+
+class InputReader {
+ public:
+  InputReader(const Selection& selection, std::size_t most_bytes,
+              const std::vector<const Workload*>& workloads, const std::vector<const Workload*>& selected)
+      : selection_(selection),
+        most_bytes_(most_bytes),
+        uses_(uses_in(selected)),
+        is_for_one_(selected.size() == 1) {
+    for (const std::string& role : uses_ | std::views::keys) {
+      if (!is_given(role)) open_roles_.push_back(role);
+    }
+    uses_.merge(uses_in(workloads));
+    for (const Input& input : selection.inputs) {  // before any long read
+      if (input.role.empty() || uses_.contains(input.role)) continue;
+      throw UsageError(fmt::format("--input: '{}' is not a role; valid: {}", input.role,
+                                   fmt::join(uses_ | std::views::keys, ", ")));
+    }
+    for (const std::string& role : selection.raw_types | std::views::keys) {
+      if (!role.empty() && !is_given(role))
+        throw UsageError(fmt::format("--raw-type: no input has the role '{}'", role));
+    }
+  }
+
+  Inputs read() && {
+    std::vector<InputFile> files(selection_.inputs.size());
+    Columns columns(selection_);
+    for (const bool of_numpy : {false, true}) {
+      for (std::size_t k = 0; k < files.size(); ++k) {
+        const Input& input = selection_.inputs[k];
+        if (is_named_numpy(input) != of_numpy) continue;
+        files[k] = read_input(input.file, options_for(input, columns.of(input)));
+        columns.note_use(input, files[k].has_columns);
+        for (const FileArray& array : files[k].arrays) inputs_.held_bytes += array.held_bytes;
+      }
+    }
+    columns.require_all_used();
+    for (std::size_t k = 0; k < files.size(); ++k) add(selection_.inputs[k], std::move(files[k]));
+    align_skipped_rows();
+    return std::move(inputs_);
+  }
+
+ private:
+  bool is_given(const std::string& role) const {
+    return std::ranges::count(selection_.inputs, role, &Input::role) > 0;
+  }
+  RoleUse use_of(const std::string& role) const { return role.empty() ? RoleUse{} : uses_.at(role); }
+  std::size_t bytes_left() const { return most_bytes_ - std::min(most_bytes_, inputs_.held_bytes); }
+
+  ReadOptions options_for(const Input& input, std::string column) const {
+    const RoleUse use = use_of(input.role);
+    ReadOptions options = selection_.reading;
+    options.column = std::move(column);
+    options.member = input.member;
+    options.roles = input.role.empty() ? open_roles_ : std::vector{input.role};
+    for (const auto& [role, type] : selection_.raw_types) {
+      if (role.empty() || role == input.role) options.raw_type = type;
+    }
+    options.most_bytes = bytes_left();
+    if (use.holds_indices || selection_.types.size() == 1)
+      options.type = use.holds_indices ? Type::i32 : selection_.types.front();
+    options.wants_values = !input.role.empty() && !use.holds_indices;
+    options.takes_complex = use.is_of_function && !input.member.empty();
+    return options;
+  }
+
+  void add(const Input& input, InputFile file) {
+    std::ranges::move(file.omitted, std::back_inserter(inputs_.omitted));
+    std::ranges::move(file.notes, std::back_inserter(inputs_.warnings));
+    for (FileArray& array : file.arrays) {
+      // A lone column is often named x or y for no reason, and must still reach every workload that it fits.
+      const bool keeps_own_role = input.role.empty() && (file.is_chosen_by_role || is_for_one_);
+      const std::string role = keeps_own_role ? array.role : input.role;
+      const RoleUse use = use_of(role);
+      if (!array.summary && !role.empty() && !use.holds_indices)
+        throw UsageError(
+            fmt::format("{}: it gives indices, not '{}'; valid role: indices", array.file, role));
+      if (use.holds_indices)
+        static_cast<UserArray&>(array) = as_indices(array, selection_.index_base.value_or(0));
+      inputs_.arrays.push_back({role, std::move(array)});
+    }
+  }
+
+  /// Files for the same role are measured apart, so alone they need no aligning.
+  void align_skipped_rows() {
+    std::vector<FileArray*> together;
+    std::set<std::string_view> roles;
+    for (auto& [role, array] : inputs_.arrays) {
+      if (use_of(role).is_indexed) {
+        if (inputs_.arrays.size() > 1) require_unmoved(array);
+      } else if (!role.empty() && array.summary) {
+        together.push_back(&array);
+        roles.insert(role);
+      }
+    }
+    if (roles.size() > 1)
+      std::ranges::move(skip_rows_together(together, bytes_left()), std::back_inserter(inputs_.warnings));
+  }
+
+  const Selection& selection_;
+  std::size_t most_bytes_;
+  RoleUses uses_;
+  bool is_for_one_;
+  std::vector<std::string> open_roles_;  ///< of the selected workloads, and not given
+  Inputs inputs_;
+};
 
 }  // namespace
 
 Inputs read_inputs(const Selection& selection, std::size_t most_bytes,
-                   const std::vector<const Workload*>& workloads) {
-  for (const Input& input : selection.inputs) is_for_indices(input, workloads);  // before any long read
-  for (const std::string& role : selection.raw_types | std::views::keys) {
-    if (!role.empty() && std::ranges::count(selection.inputs, role, &Input::role) == 0)
-      throw UsageError(fmt::format("--raw-type: no input has the role '{}'", role));
-  }
-  Inputs inputs;
-  Columns columns(selection);
-  for (const Input& input : selection.inputs) {
-    const bool indices = is_for_indices(input, workloads);
-    ReadOptions options = selection.reading;
-    options.column = columns.of(input);
-    for (const auto& [role, type] : selection.raw_types) {
-      if (role.empty() || role == input.role) options.raw_type = type;
-    }
-    options.most_bytes = most_bytes - std::min(most_bytes, inputs.held_bytes);
-    if (indices || selection.types.size() == 1) options.type = indices ? Type::i32 : selection.types.front();
-
-    InputFile file = read_input(input.file, options);
-    columns.note_use(input, file.has_columns);
-    std::ranges::move(file.omitted, std::back_inserter(inputs.omitted));
-    std::ranges::move(file.notes, std::back_inserter(inputs.warnings));
-    for (UserArray& array : file.arrays) {
-      if (array.table_size != 0 && !indices && !input.role.empty())
-        throw UsageError(
-            fmt::format("{}: it gives indices, not '{}'; valid role: indices", array.file, input.role));
-      inputs.held_bytes += array.held_bytes;
-      inputs.arrays.push_back(
-          {input.role,
-           indices ? as_indices(std::move(array), selection.index_base.value_or(0)) : std::move(array)});
-    }
-  }
-  columns.require_all_used();
-  return inputs;
+                   const std::vector<const Workload*>& workloads,
+                   const std::vector<const Workload*>& selected) {
+  return InputReader(selection, most_bytes, workloads, selected).read();
 }
 
 }  // namespace lanewarp

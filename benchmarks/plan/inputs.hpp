@@ -11,7 +11,7 @@ namespace lanewarp {
 
 struct InputArray {
   std::string role;  ///< empty when it was left out
-  UserArray array;
+  FileArray array;
 };
 
 struct Inputs {
@@ -22,8 +22,9 @@ struct Inputs {
 };
 
 /// A role must be an input of one of `workloads`; an array in a role for indices is checked and counts from
-/// 0. Throws UsageError.
+/// 0. The roles of those that are `selected` choose among a file's columns or members. Throws UsageError.
 Inputs read_inputs(const Selection& selection, std::size_t most_bytes,
-                   const std::vector<const Workload*>& workloads);
+                   const std::vector<const Workload*>& workloads,
+                   const std::vector<const Workload*>& selected);
 
 }  // namespace lanewarp

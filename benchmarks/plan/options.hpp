@@ -26,6 +26,7 @@ using AxisLists = std::map<std::string, std::vector<std::string>, std::less<>>;
 struct Input {
   std::string role;  ///< empty when it was left out
   std::filesystem::path file;
+  std::string member{};  ///< as in FILE:MEMBER
 };
 
 struct Selection {

@@ -67,7 +67,7 @@ std::vector<Subject> choose_subjects(const Selection& selection, const Registry&
       subjects.push_back({.workload = workload, .types = types_of_function(*workload, selection)});
     return subjects;
   }
-  const Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads());
+  const Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads(), workloads);
   plan.omitted = inputs.omitted;
   plan.warnings = inputs.warnings;
   plan.input_bytes = inputs.held_bytes;

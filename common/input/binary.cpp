@@ -37,8 +37,9 @@ struct Half {
 
 class BinaryReader {
  public:
-  BinaryReader(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count, std::size_t most_bytes)
-      : bytes_(bytes), encoding_(encoding), count_(count), most_bytes_(most_bytes) {}
+  BinaryReader(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count, std::size_t most_bytes,
+               std::optional<Slice> slice)
+      : bytes_(bytes), encoding_(encoding), count_(count), most_bytes_(most_bytes), slice_(slice) {}
 
   /// For a type whose every value `Kept` keeps.
   template <class Stored, class Kept>
@@ -48,6 +49,7 @@ class BinaryReader {
     for_pieces<Stored>([&](std::span<const Stored> piece) {
       make_room(values, values.size() + piece.size(), most_bytes_);
       values.insert(values.end(), piece.begin(), piece.end());
+      return values.size() * sizeof(Kept);
     });
     return array_of(std::move(values));
   }
@@ -72,6 +74,7 @@ class BinaryReader {
         }
         std::is_integral_v<Stored> ? whole.push(value) : real.push_back(value);
       }
+      return whole.bytes() + (real.size() * sizeof(double));
     });
     return std::is_integral_v<Stored> ? std::move(whole).finish(false) : array_of(std::move(real));
   }
@@ -81,6 +84,7 @@ class BinaryReader {
   std::size_t expected() const {
     const auto left = bytes_.left();
     if (left && count_ && *count_ > *left / encoding_.bytes) refuse_short(*left / encoding_.bytes);
+    if (slice_) return slice_->count;
     return count_.value_or(left.value_or(0) / encoding_.bytes);
   }
 
@@ -89,6 +93,18 @@ class BinaryReader {
         fmt::format("the file is truncated: its header promises {} values, and it holds {}", *count_, held));
   }
 
+  /// Moves the slice's values to the front of a piece that starts at `start`.
+  template <class Stored>
+  std::span<const Stored> sliced(std::span<Stored> piece, std::size_t start) {
+    if (!slice_) return piece;
+    std::size_t kept = 0;
+    for (; slice_->count > 0 && slice_->first < start + piece.size();
+         slice_->first += slice_->step, --slice_->count)
+      piece[kept++] = piece[slice_->first - start];
+    return piece.first(kept);
+  }
+
+  /// `take` returns the bytes that it holds.
   template <class Stored, class Take>
   void for_pieces(Take take) {
     std::vector<Stored> piece(piece_bytes / sizeof(Stored));
@@ -100,7 +116,8 @@ class BinaryReader {
       const std::size_t got = bytes_.read(raw.first(wanted));
       for (std::size_t at = 0; encoding_.big_endian && at < got; at += sizeof(Stored))
         std::ranges::reverse(raw.subspan(at, sizeof(Stored)));
-      take(std::span<const Stored>(piece).first(got / sizeof(Stored)));
+      const std::size_t held = take(sliced(std::span(piece).first(got / sizeof(Stored)), done));
+      if (!count_) require_room_for_rest(held, bytes_.share_read(), most_bytes_);
       done += got / sizeof(Stored);
       if (count_ && got < wanted) refuse_short(done);
       if (got % sizeof(Stored) != 0) {
@@ -119,6 +136,7 @@ class BinaryReader {
   Encoding encoding_;
   std::optional<std::size_t> count_;
   std::size_t most_bytes_;
+  std::optional<Slice> slice_;  ///< what is left of it
 };
 
 bool looks_twice_as_wide(const UserArray& array) {
@@ -135,8 +153,8 @@ bool looks_twice_as_wide(const UserArray& array) {
 }  // namespace
 
 UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
-                      std::size_t most_bytes) {
-  BinaryReader reader(bytes, encoding, count, most_bytes);
+                      std::size_t most_bytes, std::optional<Slice> slice) {
+  BinaryReader reader(bytes, encoding, count, most_bytes, slice);
   const auto is = [&](char kind, std::size_t size) {
     return encoding.kind == kind && encoding.bytes == size;
   };
@@ -157,6 +175,8 @@ UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t
 }
 
 InputFile read_raw(Bytes& bytes, const ReadOptions& options) {
+  if (!options.member.empty())
+    throw UsageError(fmt::format("raw binary has no member '{}'", excerpt(options.member)));
   if (options.raw_type.empty() && !options.type) {
     throw UsageError(
         fmt::format("raw binary does not say what it holds; give one --type, or --raw-type with one of {}",

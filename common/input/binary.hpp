@@ -20,10 +20,17 @@ struct Encoding {
   bool big_endian = false;
 };
 
-/// All that is left of the file, which must be `count` values if that is given. They get the narrowest type
-/// that keeps them: f32 or f64 for floats, i32 or else f64 for integers.
+/// `count` values, `step` apart: a column of a matrix.
+struct Slice {
+  std::size_t first = 0;
+  std::size_t step = 1;
+  std::size_t count = 0;
+};
+
+/// All that is left of the file, which must be `count` values if that is given; or only a slice of them. They
+/// get the narrowest type that keeps them: f32 or f64 for floats, i32 or else f64 for integers.
 UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
-                      std::size_t most_bytes);
+                      std::size_t most_bytes, std::optional<Slice> slice = {});
 
 InputFile read_raw(Bytes& bytes, const ReadOptions& options);
 

@@ -35,6 +35,8 @@ class Lines {
   /// At most so many bytes are still to come, if that is known.
   std::optional<std::size_t> most_left() const;
 
+  std::optional<double> share_read() const { return bytes_.share_read(); }
+
   /// Throws UsageError if there is more than `most_bytes`.
   std::string rest(std::size_t most_bytes);
 

@@ -9,7 +9,6 @@ namespace lanewarp {
 namespace {
 
 constexpr std::size_t line_bytes = 64;
-constexpr std::size_t per_line = line_bytes / 4;
 constexpr std::size_t per_sector = 32 / 4;
 constexpr std::size_t warp_size = 32;
 constexpr std::size_t cache_lines = (std::size_t{32} << 10U) / line_bytes;
@@ -26,22 +25,23 @@ std::size_t sectors_of(std::span<const double> warp) {
 
 }  // namespace
 
-Locality locality_of(const UserArray& indices) {
+Locality locality_of(const UserArray& indices, std::optional<std::size_t> touched_lines) {
   struct Counts {
     std::size_t near = 0;
     std::size_t sectors = 0;
   };
-  std::vector<std::uint8_t> reached(ceil_div(least_table_size(indices), per_line));
+  const std::size_t lines = ceil_div(least_table_size(indices), line_values);
+  std::vector<std::uint8_t> reached(touched_lines ? 0 : lines);
   // Each block starts with an empty cache, which costs it under 1% of its accesses.
   const auto count_block = [&](Range /*block*/, std::span<const double> values) {
     Counts counts;
     std::array<std::size_t, cache_lines> cache{};
-    cache.fill(reached.size());
+    cache.fill(lines);
     for (const double value : values) {
-      const std::size_t line = static_cast<std::size_t>(value) / per_line;
+      const std::size_t line = static_cast<std::size_t>(value) / line_values;
       if (std::exchange(cache[line % cache_lines], line) == line) {
         ++counts.near;
-      } else {
+      } else if (!touched_lines) {
         std::atomic_ref(reached[line]).store(1, std::memory_order_relaxed);
       }
     }
@@ -55,7 +55,7 @@ Locality locality_of(const UserArray& indices) {
   return {.near_share = static_cast<double>(all.near) / static_cast<double>(indices.count),
           .sectors_per_warp =
               static_cast<double>(all.sectors) / static_cast<double>(ceil_div(indices.count, warp_size)),
-          .touched_bytes = line_bytes * std::ranges::count(reached, 1)};
+          .touched_bytes = line_bytes * touched_lines.value_or(std::ranges::count(reached, 1))};
 }
 
 }  // namespace lanewarp

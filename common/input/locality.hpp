@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "common/input/user_array.hpp"
 
 namespace lanewarp {
+
+inline constexpr std::size_t line_values = 16;  ///< of 4 bytes, in a line of 64
 
 /// For a table of 4-byte values.
 struct Locality {
@@ -15,6 +18,7 @@ struct Locality {
   std::size_t touched_bytes = 0;  ///< of the table, in 64-byte lines
 };
 
-Locality locality_of(const UserArray& indices);
+/// The lines of the table that the indices reach are counted, unless they are given.
+Locality locality_of(const UserArray& indices, std::optional<std::size_t> touched_lines = {});
 
 }  // namespace lanewarp

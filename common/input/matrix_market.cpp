@@ -5,21 +5,15 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "common/error.hpp"
+#include "common/input/sparse_matrix.hpp"
+#include "common/input/table/cells.hpp"
 #include "common/input/values.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
 namespace {
-
-struct Entry {
-  std::uint32_t row;
-  Index column;
-
-  auto operator<=>(const Entry&) const = default;
-};
 
 /// Takes the next word off `line`; empty if there is none.
 std::string_view take_word(std::string_view& line) {
@@ -32,18 +26,25 @@ std::string_view take_word(std::string_view& line) {
 
 class MatrixReader {
  public:
-  MatrixReader(Lines& lines, std::size_t most_bytes) : lines_(lines), most_bytes_(most_bytes) {
+  MatrixReader(Lines& lines, const ReadOptions& options)
+      : lines_(lines), options_(options), values_(options.most_bytes) {
     read_banner();
     read_size();
+    const bool is_vector = rows_ == 1 || columns_ == 1;
+    gives_values_ =
+        options.member.empty() && (options.wants_values ? is_dense_ || is_vector : is_dense_ && is_vector);
+    part_ = gives_values_ ? MatrixPart::data : wanted_part(options);
+    if (part_ == MatrixPart::data && field_ == "complex" && !options.takes_complex)
+      throw UsageError("it holds complex numbers; save their real or imaginary parts");
   }
 
   UserArray read() {
-    UserArray array = array_of(is_dense_ ? dense_columns() : sorted_columns(read_entries()));
+    UserArray array = gives_values_ ? read_values() : read_part();
     if (next_line())
       refuse(fmt::format("there are more entries than the {} that the size line promises", stored_));
-    array.table_size = columns_;
-    array.format = fmt::format("Matrix Market, {} x {}, {} {}, {} entries stored", rows_, columns_, field_,
-                               symmetry_, stored_);
+    array.entry = options_.member;
+    array.format = fmt::format("Matrix Market, {} x {}, {} {}, {} entries stored{}", rows_, columns_, field_,
+                               symmetry_, stored_, gives_values_ ? ", as values" : "");
     return array;
   }
 
@@ -113,8 +114,6 @@ class MatrixReader {
     if (const auto left = lines_.most_left(); left && stored_ > (*left + 1) / least_bytes)
       refuse(fmt::format("the file is truncated: this promises {} entries, and {} bytes follow", stored_,
                          *left));
-    require_memory(stored_ * (is_mirrored_ ? 2 : 1),
-                   sizeof(Index) + (is_dense_ ? 0 : sizeof(Entry) + sizeof(std::size_t)), most_bytes_);
   }
 
   bool has_diagonal() const { return symmetry_ != "skew-symmetric"; }
@@ -124,69 +123,82 @@ class MatrixReader {
     refuse(fmt::format("the file is truncated: it ends after {} of its {} entries", done, stored_));
   }
 
-  /// The values do not move an access, so it is enough that they are there.
-  void pass_values(std::string_view line) const {
+  using Value = std::array<double, 2>;  ///< the real and the imaginary part
+
+  /// The values do not move an access, so unless they are wanted it is enough that they are there.
+  Value take_value(std::string_view line) const {
+    Value value{1, 0};
     for (std::size_t k = 0; k < values_each_; ++k) {
       const std::string_view word = take_word(line);
       if (word.empty()) refuse("a value is missing");
-      if (word.find_first_of("0123456789+-.nNiI") != 0)
+      const std::optional<double> number = part_ == MatrixPart::data ? read_ungrouped(word) : 0;
+      if (!number || word.find_first_of("0123456789+-.nNiI") != 0)
         refuse(fmt::format("'{}' is not a number", excerpt(word)));
+      value[k] = *number;
     }
     if (const std::string_view more = take_word(line); !more.empty() && more.front() != '%')
       refuse(fmt::format("'{}' is one number too many for an entry of a {} matrix", excerpt(more), field_));
+    return value;
   }
 
-  std::vector<Entry> read_entries() {
-    std::vector<Entry> entries;
-    make_room(entries, stored_ * (is_mirrored_ ? 2 : 1), most_bytes_);
+  static std::optional<double> read_ungrouped(std::string_view word) {
+    return word.find(',') == word.npos ? read_number(word, '.') : std::nullopt;
+  }
+
+  /// Calls `take(row, column, value)`, from 0, for each entry and for its mirror image.
+  template <class Take>
+  void for_entries(Take take) {
+    // An array is stored by columns, and if it is symmetric then from the diagonal down.
+    const auto first_row = [&](std::size_t column) {
+      return is_mirrored_ ? column + (has_diagonal() ? 0 : 1) : 0;
+    };
+    const Value mirror{symmetry_ == "skew-symmetric" ? -1.0 : 1.0, symmetry_ == "symmetric" ? 1.0 : -1.0};
+    std::size_t row = first_row(0);
+    std::size_t column = 0;
     for (std::size_t done = 0; done < stored_; ++done) {
       std::string_view line = entry_line(done);
-      const std::size_t row = take_count(line, "row", rows_) - 1;
-      const std::size_t column = take_count(line, "column", columns_) - 1;
-      pass_values(line);
-      entries.push_back({static_cast<std::uint32_t>(row), static_cast<Index>(column)});
-      if (is_mirrored_ && row != column)
-        entries.push_back({static_cast<std::uint32_t>(column), static_cast<Index>(row)});
-    }
-    return entries;
-  }
-
-  std::vector<Index> sorted_columns(std::vector<Entry> entries) const {
-    std::vector<Index> columns;
-    make_room(columns, entries.size(), most_bytes_);
-    columns.resize(entries.size());
-    // Counting by row is several times faster, but its memory grows with the rows, however few are used.
-    if (rows_ > entries.size()) {
-      std::ranges::sort(entries);
-      std::ranges::transform(entries, columns.begin(), &Entry::column);
-      return columns;
-    }
-    std::vector<std::size_t> ends(rows_);
-    for (const Entry& entry : entries) ++ends[entry.row];
-    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
-    for (const Entry& entry : entries) columns[ends[entry.row]++] = entry.column;
-    team::for_blocks(rows_, [&](Range block) {
-      for (std::size_t row = block.begin; row < block.end; ++row)
-        std::sort(columns.data() + (row == 0 ? 0 : ends[row - 1]), columns.data() + ends[row]);
-    });
-    return columns;
-  }
-
-  std::vector<Index> dense_columns() {
-    for (std::size_t done = 0; done < stored_; ++done) pass_values(entry_line(done));
-    std::vector<Index> columns;
-    columns.reserve(rows_ * columns_);
-    const bool with_diagonal = has_diagonal();
-    for (std::size_t row = 0; row < rows_; ++row) {
-      for (std::size_t column = 0; column < columns_; ++column) {
-        if (with_diagonal || row != column) columns.push_back(static_cast<Index>(column));
+      if (!is_dense_) {
+        row = take_count(line, "row", rows_) - 1;
+        column = take_count(line, "column", columns_) - 1;
       }
+      const Value value = take_value(line);
+      take(row, column, value);
+      if (is_mirrored_ && row != column) take(column, row, Value{mirror[0] * value[0], mirror[1] * value[1]});
+      if (is_dense_ && ++row == rows_) row = first_row(++column);
     }
-    return columns;
+  }
+
+  void keep(double value) { values_.push(value, !field_.ends_with("integer")); }
+
+  UserArray read_part() {
+    SparseMatrix matrix(rows_, columns_, stored_ * (is_mirrored_ ? 2 : 1), part_, options_.most_bytes);
+    const std::size_t kept = part_ == MatrixPart::data ? std::max<std::size_t>(1, values_each_) : 0;
+    for_entries([&](std::size_t row, std::size_t column, const Value& value) {
+      matrix.add(row, column);
+      for (std::size_t k = 0; k < kept; ++k) keep(value[k]);
+    });
+    UserArray values;
+    if (values_.size() > 0) values = std::move(values_).finish(true);
+    return std::move(matrix).part(values);
+  }
+
+  /// Row by row, with the zeros that are not stored.
+  UserArray read_values() {
+    require_memory(rows_ * columns_, 2 * sizeof(double), options_.most_bytes);
+    std::vector<double> cells(rows_ * columns_);
+    for_entries([&](std::size_t row, std::size_t column, const Value& value) {
+      double& cell = cells[(row * columns_) + column];
+      cell = cell == 0 ? value[0] : cell + value[0];
+    });
+    for (const double cell : cells) keep(cell);
+    return std::move(values_).finish(true);
   }
 
   Lines& lines_;
-  std::size_t most_bytes_;
+  const ReadOptions& options_;
+  Numbers values_;
+  MatrixPart part_ = MatrixPart::indices;
+  bool gives_values_ = false;
   std::string field_;
   std::string symmetry_;
   bool is_dense_ = false;
@@ -200,7 +212,7 @@ class MatrixReader {
 }  // namespace
 
 InputFile read_matrix_market(Lines& lines, const ReadOptions& options) {
-  return {.arrays = {MatrixReader(lines, options.most_bytes).read()}};
+  return {.arrays = {MatrixReader(lines, options).read()}};
 }
 
 }  // namespace lanewarp

@@ -1,4 +1,4 @@
-// Matrix Market files, as the accesses of a sparse matrix-vector product.
+// Matrix Market files, with symmetric storage expanded.
 #pragma once
 
 #include "common/input/lines.hpp"
@@ -6,8 +6,8 @@
 
 namespace lanewarp {
 
-/// The zero-based column of every stored entry, in row order with columns ascending. Symmetric storage is
-/// expanded.
+/// The array in CSR form that the options name. Otherwise the values of a dense vector, and of any vector or
+/// dense matrix if values are wanted; or else the indices, which are the accesses of a matrix-vector product.
 InputFile read_matrix_market(Lines& lines, const ReadOptions& options);
 
 }  // namespace lanewarp

@@ -8,6 +8,7 @@
 
 #include "common/error.hpp"
 #include "common/input/binary.hpp"
+#include "common/input/values.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -60,17 +61,21 @@ std::string_view enclosed(std::string_view header, std::string_view key, char op
   return value.substr(1, end - 1);
 }
 
+std::string_view code_of(std::string_view description) {
+  return description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
+}
+
+/// For complex numbers, that of their parts.
 Encoding encoding_of(std::string_view description) {
-  std::string_view code = description;
-  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+  const std::string_view code = code_of(description);
   if (code == "b1") return {'u', 1};
   if (code.starts_with('O'))
     throw UsageError(
         "it is an object array, a pickle that is never loaded; save it as .astype(float) or .astype(int)");
-  if (code.starts_with('c')) throw UsageError("it holds complex numbers; save their .real, .imag or abs()");
-  const auto bytes = code.find_first_of("fiu") == 0 ? to_unsigned(code.substr(1)) : std::nullopt;
+  const auto bytes = code.find_first_of("fiuc") == 0 ? to_unsigned(code.substr(1)) : std::nullopt;
   if (!bytes)
     throw UsageError(fmt::format("its type '{}' is neither an integer nor a float", excerpt(description)));
+  if (code.front() == 'c') return {'f', *bytes / 2, description.starts_with('>')};
   return {code.front(), *bytes, description.starts_with('>')};
 }
 
@@ -87,7 +92,47 @@ Shape shape_of(std::string_view header) {
   return shape;
 }
 
-std::size_t count_of(const Shape& shape) {
+/// Where element `i` of C order lies in Fortran order.
+std::size_t fortran_position(const Shape& shape, std::size_t i) {
+  std::size_t position = 0;
+  for (std::size_t axis = shape.size(); axis-- > 0; i /= shape[axis])
+    position = (position * shape[axis]) + (i % shape[axis]);
+  return position;
+}
+
+/// The values stay as they were stored, first axis fastest, and are read with the last axis fastest.
+void read_in_c_order(UserArray& array, Shape shape) {
+  std::erase(shape, 1);
+  if (shape.size() < 2) return;
+  array.read = [shape, count = array.count, stored = std::move(array.read)](Range block, double* out) {
+    const std::size_t row = shape.back();
+    for (std::size_t i = block.begin; i < block.end;) {
+      std::size_t position = fortran_position(shape, i);
+      for (const std::size_t end = std::min(block.end, (i / row + 1) * row); i < end;
+           ++i, position += count / row)
+        stored({position, position + 1}, out++);
+    }
+  };
+  array.summary = summarise(array);
+  array.hash = static_cast<std::uint32_t>(array.summary->hash);
+}
+
+Slice slice_of_column(std::string_view name, const Shape& shape, bool is_fortran) {
+  if (shape.size() != 2) {
+    throw UsageError(
+        fmt::format("it has no column '{}': its shape is ({})", excerpt(name), fmt::join(shape, ", ")));
+  }
+  const auto number = to_unsigned(name);
+  if (!number || *number < 1 || *number > shape[1]) {
+    throw UsageError(
+        fmt::format("it has no column '{}'; its columns count from 1 to {}", excerpt(name), shape[1]));
+  }
+  return is_fortran ? Slice{(*number - 1) * shape[0], 1, shape[0]} : Slice{*number - 1, shape[1], shape[0]};
+}
+
+}  // namespace
+
+std::size_t npy_count(const Shape& shape) {
   if (std::ranges::count(shape, 0) > 0) throw UsageError("it holds no values");
   std::size_t count = 1;
   for (const std::size_t extent : shape) {
@@ -98,26 +143,14 @@ std::size_t count_of(const Shape& shape) {
   return count;
 }
 
-/// The values stay as they were stored, first axis fastest, and are read with the last axis fastest.
-void read_in_c_order(UserArray& array, Shape shape) {
-  std::erase(shape, 1);
-  if (shape.size() < 2) return;
-  array.read = [shape, count = array.count, stored = std::move(array.read)](Range block, double* out) {
-    const std::size_t row = shape.back();
-    for (std::size_t i = block.begin; i < block.end;) {
-      std::size_t position = 0;
-      for (std::size_t axis = shape.size(), rest = i; axis-- > 0; rest /= shape[axis])
-        position = (position * shape[axis]) + (rest % shape[axis]);
-      for (const std::size_t end = std::min(block.end, (i / row + 1) * row); i < end;
-           ++i, position += count / row)
-        stored({position, position + 1}, out++);
-    }
-  };
-  array.summary = summarise(array);
-  array.hash = static_cast<std::uint32_t>(array.summary->hash);
-}
+Shape npy_shape(Bytes& bytes) { return shape_of(read_header(bytes)); }
 
-}  // namespace
+std::string npy_word(Bytes& bytes) {
+  read_header(bytes);
+  std::string word(bytes.peek(64));
+  std::erase(word, '\0');
+  return word;
+}
 
 InputFile read_npy(Bytes& bytes, const ReadOptions& options) {
   const std::string header = read_header(bytes);
@@ -129,12 +162,33 @@ InputFile read_npy(Bytes& bytes, const ReadOptions& options) {
   if (!order.starts_with("True") && !order.starts_with("False")) refuse_header("fortran_order");
   const bool is_fortran = order.starts_with("True");
   const Shape shape = shape_of(header);
+  const std::size_t count = npy_count(shape);
 
-  UserArray array = read_binary(bytes, encoding, count_of(shape), options.most_bytes);
-  if (is_fortran) read_in_c_order(array, shape);
-  array.format = fmt::format("NumPy {}, shape ({}){}", description, fmt::join(shape, ", "),
-                             is_fortran ? ", Fortran order read in C order" : "");
-  return {.arrays = {std::move(array)}};
+  const bool takes_column = options.member.empty() && !options.column.empty() && shape.size() == 2;
+  const std::string& column = takes_column ? options.column : options.member;
+  const bool is_complex = code_of(description).starts_with('c');
+  if (is_complex && (!options.takes_complex || !column.empty()))
+    throw UsageError("it holds complex numbers; save their .real, .imag or abs()");
+  const auto slice =
+      column.empty() ? std::nullopt : std::optional(slice_of_column(column, shape, is_fortran));
+
+  UserArray array = read_binary(bytes, encoding, is_complex ? 2 * count : count, options.most_bytes, slice);
+  if (is_fortran && is_complex) {
+    const auto part = [&](std::size_t i) {
+      return value_at(array, (2 * fortran_position(shape, i / 2)) + (i % 2));
+    };
+    array = array_like(array, array.count, part, options.most_bytes);
+  } else if (is_fortran && !slice) {
+    read_in_c_order(array, shape);
+  }
+  array.format = fmt::format("NumPy {}, shape ({})", description, fmt::join(shape, ", "));
+  if (slice) {
+    array.entry = std::to_string(*to_unsigned(column));
+    array.format += ", column " + array.entry;
+  } else if (is_fortran) {
+    array.format += ", Fortran order read in C order";
+  }
+  return {.arrays = {std::move(array)}, .has_columns = takes_column};
 }
 
 }  // namespace lanewarp

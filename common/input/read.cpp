@@ -7,6 +7,8 @@
 #include <new>
 
 #include "common/error.hpp"
+#include "common/input/archive/compression.hpp"
+#include "common/input/archive/members.hpp"
 #include "common/input/binary.hpp"
 #include "common/input/matrix_market.hpp"
 #include "common/input/npy.hpp"
@@ -19,29 +21,36 @@ namespace {
 
 constexpr std::size_t telling_bytes = 4096;
 
+/// A compressed file in a compressed archive is packed three times.
+constexpr int max_nesting = 4;
+
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
 
 /// With --type, any of these would pass for raw values.
 void refuse_other_formats(std::string_view start) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> signatures{{
-      {"PK\3\4", "a zip archive, such as .npz or .xlsx"},
-      {"\x89HDF\r\n", "an HDF5 file"},
-      {"MATLAB ", "a MATLAB file"},
-      {"PAR1", "a Parquet file"},
-      {"ARROW1", "an Arrow file"},
-      {"\xD0\xCF\x11\xE0", "an Excel workbook"},
-      {"\x28\xB5\x2F\xFD", "compressed with zstd"},
-      {"\xFD"
-       "7zXZ",
-       "compressed with xz"},
-      {"BZh91AY", "compressed with bzip2"},
-      {"SQLite format", "an SQLite database"},
+  constexpr std::string_view through_python =
+      "that comes in through Python: read it there, and call lanewarp.measure(workload=..., inputs={\"x\": "
+      "array})";
+  constexpr std::string_view as_csv = "save the table as CSV";
+  constexpr std::string_view unpack = "unpack it, or use gzip, bzip2, xz, zstd, zip or tar";
+  constexpr std::array<std::array<std::string_view, 3>, 12> formats{{
+      {"\x89HDF\r\n", "an HDF5 file", through_python},
+      {"PAR1", "a Parquet file", through_python},
+      {"ARROW1", "an Arrow file", through_python},
+      {"MATLAB ", "a MATLAB file", through_python},
+      {"CDF\1", "a NetCDF file", through_python},
+      {"CDF\2", "a NetCDF file", through_python},
+      {"SQLite format", "an SQLite database", as_csv},
+      {"\xD0\xCF\x11\xE0", "an Excel workbook", as_csv},
+      {"7z\xBC\xAF", "a 7-Zip archive", unpack},
+      {"Rar!\x1A", "a RAR archive", unpack},
+      {"\x04\x22\x4D\x18", "compressed with LZ4", unpack},
+      {"LZIP\1", "compressed with lzip", unpack},
   }};
-  for (const auto& [signature, format] : signatures) {
-    if (start.starts_with(signature))
-      throw UsageError(fmt::format("it is {}; save the array as .npy or CSV, plain or gzipped", format));
+  for (const auto& [signature, format, cure] : formats) {
+    if (start.starts_with(signature)) throw UsageError(fmt::format("it is {}; {}", format, cure));
   }
 }
 
@@ -61,20 +70,40 @@ bool starts_as_json(std::string_view start) {
   return start.starts_with('{') || start.starts_with("//") || start.starts_with("/*");
 }
 
-/// The content decides, and the name only where the content cannot.
-InputFile read_by_format(const std::filesystem::path& file, const ReadOptions& options) {
-  const std::filesystem::path name = lower_case(file.filename().string());
-  const bool named_gzip = name.extension() == ".gz";
-  const std::string extension = (named_gzip ? name.stem() : name).extension().string();
+bool names_a_compression(std::string_view extension) {
+  return is_one_of(extension, {".gz", ".bz2", ".xz", ".zst", ".zstd", ".tgz", ".tbz2", ".txz", ".tzst"});
+}
+
+/// The content decides, and the name only where the content cannot. `depth` counts the compressions and
+/// archives that these bytes were in.
+InputFile read_by_format(Bytes bytes, std::filesystem::path name, const ReadOptions& options, int depth = 0) {
+  if (depth > max_nesting) throw UsageError(fmt::format("it is packed more than {} times over", max_nesting));
+  name = lower_case(name.filename().string());
+  const bool named_compressed = names_a_compression(name.extension().string());
+  if (named_compressed) name = name.stem();
+  const std::string extension = name.extension().string();
   const bool named_raw = is_one_of(extension, {".bin", ".raw", ".f32", ".f64", ".i32"});
 
-  Bytes bytes(file, named_gzip || !named_raw);
   const std::string start(bytes.peek(telling_bytes));
   if (start.empty()) throw UsageError("the file is empty");
-  if (start.starts_with(npy_signature) || extension == ".npy") return read_npy(bytes, options);
+  // gzip's signature is so short that raw values may start with it.
+  const std::optional<Compression> compression = compression_of(start);
+  if (compression && (compression != Compression::gzip || named_compressed || !named_raw))
+    return read_by_format(decompressed(std::move(bytes), *compression), name, options, depth + 1);
+  if (start.starts_with(npy_signature)) return read_npy(bytes, options);
+  if (is_archive(start) || (extension == ".tar" && start.find('\0') != start.npos)) {
+    const auto read_member = [depth](Bytes member, const std::string& path, const ReadOptions& inner) {
+      return read_by_format(std::move(member), path, inner, depth + 1);
+    };
+    return read_archive(Archive(std::move(bytes), options.most_bytes), options, read_member);
+  }
+  if (extension == ".npy") return read_npy(bytes, options);
+
   const char* const encoding = charset_of(bytes.peek(charset_sample_bytes));
   const bool is_binary = !is_text(start, encoding);
   if (is_binary) refuse_other_formats(start);
+  if ((is_binary && named_compressed) || is_one_of(extension, {".npz", ".zip"}))
+    throw UsageError("it does not start as its extension says, so it is damaged or misnamed");
   const bool named_text = is_one_of(extension, {".csv", ".tsv", ".txt", ".mtx", ".json"});
   if (named_text && is_binary)
     throw UsageError("it holds binary data, not text; raw values need the extension .bin");
@@ -88,16 +117,24 @@ InputFile read_by_format(const std::filesystem::path& file, const ReadOptions& o
   if (text.starts_with("%%matrixmarket") || text.starts_with("%matrixmarket") || extension == ".mtx")
     return read_matrix_market(lines, options);
   if (extension == ".json" || (extension != ".csv" && starts_as_json(text)))
-    return parse_spatter(lines.rest(max_spatter_bytes), file.filename().string());
+    return parse_spatter(lines.rest(max_spatter_bytes), options.member);
   return read_table(lines, options);
 }
 
 }  // namespace
 
+std::string ReadOptions::role_named(std::string_view name) const {
+  auto found = std::ranges::find(roles, name);
+  if (found == roles.end()) found = std::ranges::find(roles, lower_case(name));
+  return found == roles.end() ? "" : *found;
+}
+
 InputFile read_input(const std::filesystem::path& file, const ReadOptions& options) {
   try {
-    InputFile input = read_by_format(file, options);
+    InputFile input = read_by_format(Bytes::of_file(file), file, options);
     for (UserArray& array : input.arrays) array.file = file.string();
+    for (Omission& omission : input.omitted)
+      omission.name = fmt::format("{}:{}", printable(file.filename().string()), omission.name);
     for (std::string& note : input.notes) note = fmt::format("{}: {}", file.filename().string(), note);
     return input;
   } catch (const UsageError& error) {

@@ -3,12 +3,15 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "common/input/locality.hpp"
 #include "common/input/source.hpp"
 
 namespace lanewarp {
@@ -24,9 +27,14 @@ inline constexpr std::array<std::pair<std::string_view, char>, 7> delimiters{{{"
                                                                               {"bar", '|'},
                                                                               {"none", no_delimiter}}};
 
+/// What becomes of a table's cell that has no value.
+enum class Missing : std::uint8_t { refuse, skip, nan };
+
+constexpr std::array<std::string_view, 3> names(Missing) { return {"refuse", "skip", "nan"}; }
+
 /// What settles the things that a file leaves open.
 struct ReadOptions {
-  std::string column{};      ///< of a table: a name, or a number from 1
+  std::string column{};      ///< of a table or a 2-D array: a name, or a number from 1
   bool all_columns = false;  ///< with no `column`, read each that holds numbers rather than insist on one
   std::optional<char> delimiter{};  ///< a space stands for any run of blanks
   std::optional<char> decimal{};
@@ -35,13 +43,33 @@ struct ReadOptions {
   std::string raw_type{};                   ///< of a file without a header: f32, i64, ...
   std::optional<Type> type{};               ///< the same, where `raw_type` is empty
   std::size_t most_bytes = std::numeric_limits<std::size_t>::max();  ///< of memory
+  std::string member{};  ///< as in FILE:MEMBER: of an archive, an array of a matrix, a column or an entry
+  std::vector<std::string> roles{};  ///< where nothing else chooses, the columns or members of these names
+  Missing missing = Missing::refuse;
+  bool wants_values = false;   ///< its role is known, and is not that of indices
+  bool takes_complex = false;  ///< as the real and the imaginary part of each in turn
+
+  /// The one of `roles` that a column or member of this name is for; empty if there is none.
+  std::string role_named(std::string_view name) const;
+};
+
+using Survey = std::pair<Summary, Locality>;
+
+/// An array, with what else its file says of it.
+struct FileArray : UserArray {
+  FileArray(UserArray array) : UserArray(std::move(array)) {}
+
+  std::string role;                ///< after which the file names it, if any
+  std::vector<std::size_t> gaps;   ///< the rows, from 0, that were skipped for a missing value
+  std::function<Survey()> survey;  ///< of indices that are computed on demand, without computing them all
 };
 
 struct InputFile {
-  std::vector<UserArray> arrays{};
+  std::vector<FileArray> arrays{};
   std::vector<Omission> omitted{};
   std::vector<std::string> notes{};  ///< on what was assumed or passed over
-  bool has_columns = false;
+  bool has_columns = false;          ///< so that the options' `column` was for this file
+  bool is_chosen_by_role = false;    ///< it has several arrays, and their names chose among them
 };
 
 /// Throws UsageError, which names the file, the place and the cause.

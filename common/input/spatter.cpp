@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "common/error.hpp"
+#include "common/input/spatter_indices.hpp"
 #include "common/input/spatter_pattern.hpp"
-#include "common/random.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -20,12 +20,10 @@ using Json = nlohmann::json;
 
 constexpr int max_depth = 16;
 
-/// Gathers `table[offsets[j] + delta * i]` for each i below `count`, with j running fastest.
-struct SpatterEntry {
-  std::vector<std::uint64_t> offsets;
-  std::uint64_t delta = 0;
-  std::uint64_t count = 0;
-};
+/// Spatter shares 65 GB among the file's entries, for two arrays of doubles each.
+std::uint64_t default_boundary(std::size_t entries) {
+  return (65'000'000'000U - 1) / sizeof(double) / entries / 2;
+}
 
 /// Tools that rewrite JSON also spell 1024 as 1024.0 or "1024".
 std::uint64_t whole_number(const Json& value) {
@@ -69,34 +67,43 @@ SpatterPattern required_pattern(const Json& object, const char* key) {
 
 std::string kernel_of(const Json& value) {
   const std::string kernel = value.is_string() ? lower_case(trim(value.get_ref<const std::string&>())) : "";
-  for (const char* known : {"gather", "scatter", "gs", "multigather", "multiscatter"}) {
+  for (const char* known : {"gather", "scatter", "gs", "sg", "multigather", "multiscatter"}) {
     if (kernel == known) return known;
   }
   throw UsageError(fmt::format("{} is not a kernel; valid: gather, scatter, gs, multigather, multiscatter",
                                value.dump(-1, ' ', true).substr(0, 40)));
 }
 
-SpatterEntry read_entry(const Json& object, bool indirect) {
-  SpatterPattern pattern = required_pattern(object, "pattern");
-  SpatterEntry entry{.offsets = std::move(pattern.offsets),
-                     .delta = pattern.delta.value_or(field(object, "delta", whole_number).value_or(8)),
-                     .count = field(object, "count", whole_number).value_or(1024)};
-  if (entry.count == 0) throw UsageError("\"count\" is 0");
+/// Cut to `pattern-size` and taken modulo `boundary`, as Spatter does with each of an entry's patterns.
+SpatterPattern fitted_pattern(const Json& object, const char* key, std::size_t entries) {
+  SpatterPattern pattern = required_pattern(object, key);
   if (const std::uint64_t size = field(object, "pattern-size", whole_number).value_or(0); size > 0) {
-    if (size > entry.offsets.size()) {
-      throw UsageError(
-          fmt::format("\"pattern-size\" is {}, but the pattern has {} entries", size, entry.offsets.size()));
+    if (size > pattern.offsets.size()) {
+      throw UsageError(fmt::format("\"pattern-size\" is {}, but \"{}\" has {} entries", size, key,
+                                   pattern.offsets.size()));
     }
-    entry.offsets.resize(size);
+    pattern.offsets.resize(size);
   }
   const auto positive = [](const Json& value) {
     return value.is_number() && value < 0 ? 0 : whole_number(value);
   };
-  if (const std::uint64_t boundary = field(object, "boundary", positive).value_or(0); boundary > 0) {
-    for (std::uint64_t& offset : entry.offsets) offset %= boundary;
+  const std::uint64_t boundary = field(object, "boundary", positive).value_or(0);
+  for (std::uint64_t& offset : pattern.offsets) {
+    if (offset == std::numeric_limits<std::uint64_t>::max())
+      throw UsageError(fmt::format("\"{}\" goes past the range of 64 bits", key));
+    offset %= boundary > 0 ? boundary : default_boundary(entries);
   }
+  return pattern;
+}
+
+SpatterEntry read_entry(const Json& object, bool indirect, std::size_t entries) {
+  SpatterPattern pattern = fitted_pattern(object, "pattern", entries);
+  SpatterEntry entry{.offsets = std::move(pattern.offsets),
+                     .delta = pattern.delta.value_or(field(object, "delta", whole_number).value_or(8)),
+                     .count = field(object, "count", whole_number).value_or(1024)};
+  if (entry.count == 0) throw UsageError("\"count\" is 0");
   if (indirect) {
-    std::vector<std::uint64_t> picks = required_pattern(object, "pattern-gather").offsets;
+    std::vector<std::uint64_t> picks = fitted_pattern(object, "pattern-gather", entries).offsets;
     for (std::uint64_t& pick : picks) {
       if (pick >= entry.offsets.size()) {
         throw UsageError(fmt::format("\"pattern-gather\" has {}, past the pattern's {} entries", pick,
@@ -109,56 +116,47 @@ SpatterEntry read_entry(const Json& object, bool indirect) {
   return entry;
 }
 
-/// Of the indices' definition rather than the file's bytes, so that line ends and spacing rename no case.
-std::uint32_t short_hash(const SpatterEntry& entry) {
-  std::uint64_t hash = mix(mix(entry.count) + entry.delta);
-  for (const std::uint64_t offset : entry.offsets) hash = mix(hash + offset + 1);
-  return static_cast<std::uint32_t>(hash);
-}
-
-void compute_indices(const SpatterEntry& entry, Range block, double* out) {
-  const std::size_t length = entry.offsets.size();
-  for (std::size_t k = block.begin; k < block.end; ++k)
-    *out++ = static_cast<Index>(entry.offsets[k % length] + (entry.delta * (k / length)));
-}
-
 /// Returns the length of the pattern that it read.
-std::size_t add_entry(const Json& object, std::string_view base_name, std::size_t number, InputFile& file) {
-  const std::string name = fmt::format("{}:{}", printable(base_name), number);
+std::size_t add_entry(const std::vector<Json>& entries, std::size_t number, InputFile& file) {
+  const Json& object = entries[number];
+  const std::string name = std::to_string(number);
   if (!object.is_object()) throw UsageError(fmt::format("expected an object, found {}", object.type_name()));
   const std::string kernel = field(object, "kernel", kernel_of).value_or("gather");
   if (!kernel.ends_with("gather")) {
     file.omitted.push_back({name, fmt::format("its kernel is {}, which scatters", kernel)});
     return 0;
   }
-  SpatterEntry entry = read_entry(object, kernel == "multigather");
+  SpatterEntry entry = read_entry(object, kernel == "multigather", entries.size());
   const std::size_t length = entry.offsets.size();
-  const std::uint64_t count = saturating_multiply_add(length, entry.count, 0);
-  const std::uint64_t last =
-      saturating_multiply_add(entry.delta, entry.count - 1, std::ranges::max(entry.offsets));
-  if (last >= max_table_size) {
+  if (entry.last_index() >= max_table_size) {
     file.omitted.push_back({name, "too large: its table is past the 2^31 entries that 32-bit indices reach"});
-  } else if (count > max_count) {
+  } else if (saturating_multiply_add(length, entry.count, 0) > max_count) {
     file.omitted.push_back({name, "too large for memory: it has more than 2^56 indices"});
   } else {
-    UserArray& array = file.arrays.emplace_back(UserArray{.entry = std::to_string(number),
-                                                          .format = "Spatter " + kernel,
-                                                          .count = count,
-                                                          .table_size = last + 1,
-                                                          .hash = short_hash(entry)});
-    array.read = [entry = std::move(entry)](Range block, double* out) { compute_indices(entry, block, out); };
+    FileArray& array = file.arrays.emplace_back(indices_of_entry(std::move(entry)));
+    array.entry = name;
+    array.format = "Spatter " + kernel;
   }
   return length;
 }
 
-Json parse_json(std::string_view text) {
+std::vector<Json> parse_entries(std::string_view text) {
+  using Event = Json::parse_event_t;
   if (trim(text).empty()) throw UsageError("the file is empty");
-  const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+  std::vector<Json> entries;
+  bool is_array = false;
+  // With a callback, the library searches the whole array after each object. So the array is kept empty.
+  const auto take = [&](int depth, Event event, Json& value) {
     if (depth > max_depth) throw UsageError("not a Spatter pattern file: the JSON is nested too deeply");
-    return true;
+    is_array = is_array || (depth == 0 && event == Event::array_start);
+    if (!is_array || depth != 1 || event == Event::object_start || event == Event::array_start) return true;
+    entries.push_back(std::move(value));
+    return false;
   };
   try {
-    return Json::parse(text, shallow, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    Json rest = Json::parse(text, take, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    if (rest.is_object() && rest.contains("pattern")) entries.push_back(std::move(rest));
+    return entries;
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();  // "[json.exception.ID] cause"
     throw UsageError(
@@ -168,17 +166,19 @@ Json parse_json(std::string_view text) {
 
 }  // namespace
 
-InputFile parse_spatter(std::string_view json, std::string_view base_name) {
-  Json entries = parse_json(json);
-  if (entries.is_object() && entries.contains("pattern")) entries = Json::array({entries});
-  if (!entries.is_array() || entries.empty()) {
+InputFile parse_spatter(std::string_view json, std::string_view member) {
+  const std::vector<Json> entries = parse_entries(json);
+  if (entries.empty())
     throw UsageError("not a Spatter pattern file: expected an array of one or more entries");
-  }
+  const auto only = to_unsigned(member);
+  if (!member.empty() && (!only || *only >= entries.size()))
+    throw UsageError(
+        fmt::format("it has no entry '{}'; valid: 0 to {}", excerpt(member), entries.size() - 1));
   InputFile file;
   std::size_t total_length = 0;
-  for (std::size_t k = 0; k < entries.size(); ++k) {
+  for (std::size_t k = only.value_or(0); k <= only.value_or(entries.size() - 1); ++k) {
     try {
-      total_length += add_entry(entries[k], base_name, k, file);
+      total_length += add_entry(entries, k, file);
       if (total_length > max_pattern_length) {
         throw UsageError(
             fmt::format("the patterns so far pass the limit of {} entries in all", max_pattern_length));

@@ -10,8 +10,8 @@ namespace lanewarp {
 
 inline constexpr std::size_t max_spatter_bytes = std::size_t{64} << 20U;
 
-/// One array for each gather entry, computed on demand; the other entries are named with a reason. Throws
-/// UsageError.
-InputFile parse_spatter(std::string_view json, std::string_view base_name);
+/// One array for each gather entry, computed on demand; the other entries are named with a reason. With a
+/// `member`, only the entry of that number, from 0. Throws UsageError.
+InputFile parse_spatter(std::string_view json, std::string_view member = {});
 
 }  // namespace lanewarp

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "common/input/user_array.hpp"
@@ -18,6 +20,23 @@ void require_memory(std::size_t count, std::size_t each, std::size_t most_bytes)
 /// An array that owns `values`, with its summary. T is float, double or std::int32_t.
 template <class T>
 UserArray array_of(std::vector<T> values, bool is_decimal = false);
+
+/// Where the size of a file does not tell the number of its values, as when it is compressed: throws
+/// UsageError if the rest, at the rate so far, would pass `most_bytes`. So memory is not filled first.
+void require_room_for_rest(std::size_t held_bytes, std::optional<double> share_read, std::size_t most_bytes);
+
+inline double value_at(const UserArray& array, std::size_t i) {
+  double value = 0;
+  array.read({i, i + 1}, &value);
+  return value;
+}
+
+/// The values `value(0)`, `value(1)` and so on, with the names of `model` and, if it keeps them, its type.
+UserArray array_like(const UserArray& model, std::size_t count,
+                     const std::function<double(std::size_t)>& value, std::size_t most_bytes);
+
+/// `positions` ascend.
+UserArray without_values(const UserArray& array, std::vector<std::size_t> positions, std::size_t most_bytes);
 
 /// Where the system has them. Page faults would otherwise take longer than the reading.
 void ask_for_huge_pages(void* start, std::size_t bytes);
@@ -59,6 +78,7 @@ class Numbers {
 
   bool is_real() const { return !wide_.empty(); }
   std::size_t size() const { return whole_.size() + wide_.size(); }
+  std::size_t bytes() const { return size() * (is_real() ? sizeof(double) : sizeof(std::int32_t)); }
 
   UserArray finish(bool is_decimal) &&;
 

@@ -62,6 +62,28 @@ TEST(MatrixMarket, TakesEveryEntryOfADenseArray) {
             (Values{1, 2, 0, 2, 0, 1}));
 }
 
+TEST(MatrixMarket, GivesValuesWhereIndicesWouldMeanNothing) {
+  const auto values = [](const std::string& rest, const ReadOptions& options) {
+    return values_in("%%MatrixMarket matrix " + rest, options);
+  };
+  const ReadOptions as_x{.wants_values = true};
+  for (const ReadOptions& options : {ReadOptions{}, as_x}) {
+    EXPECT_EQ(values("array real general\n3 1\n1.5\n2.5\n4\n", options), (Values{1.5, 2.5, 4}));
+    EXPECT_EQ(values("array integer general\n1 2\n7\n0\n", options), (Values{7, 0}));
+  }
+  EXPECT_EQ(values("array real general\n2 2\n1\n2\n3\n4\n", as_x), (Values{1, 3, 2, 4}));
+  EXPECT_EQ(values("array real skew-symmetric\n2 2\n5\n", as_x), (Values{0, -5, 5, 0}));
+  EXPECT_EQ(values("coordinate real general\n3 1 2\n3 1 1D1\n1 1 2\n", as_x), (Values{2, 0, 10}));
+  EXPECT_EQ(values("coordinate pattern symmetric\n2 2 1\n2 1\n", {.member = "data"}), (Values{1, 1}));
+  EXPECT_EQ(
+      values("coordinate complex hermitian\n2 2 1\n2 1 3 4\n", {.member = "data", .takes_complex = true}),
+      (Values{3, -4, 3, 4}));
+  for (const auto& [rest, cause] : {std::pair("coordinate real general\n2 2 1\n1 1 1\n", "FILE:data"),
+                                    {"array real general\n1 1\n1,500\n", "line 3: '1,500' is not a number"},
+                                    {"array complex general\n1 1\n1 2\n", "complex numbers"}})
+    EXPECT_TRUE(contains(refusal_of([&] { values(rest, as_x); }), cause));
+}
+
 TEST(MatrixMarket, RefusesAFaultWithItsPlace) {
   for (const auto& [rest, cause] : std::vector<std::pair<std::string, std::string>>{
            {"real general\n2 2 1\n1 3 1.0\n", "line 3: the column '3' is not a whole number from 1 to 2"},
@@ -101,7 +123,11 @@ TEST(RawBinary, IsReadAsTheTypeSays) {
   EXPECT_TRUE(contains(refusal_for(floats), "give one --type"));
   EXPECT_TRUE(contains(refusal_for(floats, {.type = Type::f64}), "4 bytes are left over after 1 values"));
   EXPECT_TRUE(contains(refusal_for(floats, {}, "a.csv"), "binary data, not text"));
-  EXPECT_TRUE(contains(refusal_for("PK\3\4" + floats, {.type = Type::f32}), "a zip archive"));
+  EXPECT_TRUE(
+      contains(refusal_for("PK\3\4" + floats, {.type = Type::f32}), "zip data is truncated or damaged"));
+  for (const char* signature : {"PAR1", "\x89HDF\r\n"})
+    EXPECT_TRUE(contains(refusal_for(signature + floats, {.type = Type::f32}),
+                         "through Python: read it there, and call lanewarp.measure("));
 
   EXPECT_TRUE(
       contains(refusal_for(bytes_of<std::int32_t>({8, 5, 6, 8}), {.type = Type::f32}), "a Fortran record"));

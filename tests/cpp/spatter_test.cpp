@@ -1,5 +1,8 @@
 #include "common/input/spatter.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "common/input/spatter_pattern.hpp"
@@ -18,9 +21,7 @@ std::vector<Index> indices_of(const UserArray& array) {
   return indices;
 }
 
-std::vector<Index> indices_of(std::string_view json) {
-  return indices_of(parse_spatter(json, "a.json").arrays.at(0));
-}
+std::vector<Index> indices_of(std::string_view json) { return indices_of(parse_spatter(json).arrays.at(0)); }
 
 TEST(Spatter, ReadsEveryKindOfPatternString) {
   EXPECT_EQ(parse_spatter_pattern("1, 2,4,8").offsets, (Offsets{1, 2, 4, 8}));
@@ -49,20 +50,63 @@ TEST(Spatter, AppliesEveryKey) {
                 R"([{"kernel": "MultiGather", "pattern": [7, 8, 9], "pattern-gather": [2, 0], "count": 1}])"),
             (Indices{9, 7}));
 
-  const auto defaults = parse_spatter(R"([{"pattern": [3]}])", "a.json").arrays.at(0);
+  const auto defaults = parse_spatter(R"([{"pattern": [3]}])").arrays.at(0);
   EXPECT_EQ(defaults.count, 1024U);
   EXPECT_EQ(defaults.table_size, 3 + (8 * 1023U) + 1);
+}
+
+TEST(Spatter, FitsEachPatternAsSpatterDoes) {
+  using Indices = std::vector<Index>;
+  const std::string multi = R"([{"kernel": "multigather", "count": 1, "pattern": [17, 8, 9], )";
+  EXPECT_EQ(indices_of(multi + R"("pattern-gather": [1, 0, 2], "pattern-size": 2}])"), (Indices{8, 17}));
+  EXPECT_EQ(indices_of(multi + R"("pattern-gather": [12, 10], "boundary": 10}])"), (Indices{9, 7}));
+  EXPECT_TRUE(
+      contains(refusal_of([&] { indices_of(multi + R"("pattern-gather": [0], "pattern-size": 2}])"); }),
+               R"(but "pattern-gather" has 1 entries)"));
+  // The default boundary is 4062499999 for one entry, and 2031249999 for two.
+  EXPECT_EQ(indices_of(R"([{"pattern": [4062500004], "count": 1}])"), Indices{5});
+  EXPECT_EQ(
+      indices_of(R"([{"pattern": [2031249998, 2031250004], "boundary": 0, "count": 1}, {"kernel": "SG"}])"),
+      (Indices{2031249998, 5}));
+}
+
+TEST(Spatter, SurveysAnEntryWithoutComputingItsIndices) {
+  Draws random(11);
+  for (int trial = 0; trial < 200; ++trial) {
+    Offsets offsets(1 + (random() % 9));
+    for (std::uint64_t& offset : offsets) offset = random() % random.one_of(20, 300, 5000);
+    const std::string json =
+        fmt::format(R"([{{"pattern": [{}], "delta": {}, "count": {}}}])", fmt::join(offsets, ","),
+                    random() % random.one_of(3, 20, 100), 1 + (random() % random.one_of(20, 200)));
+    const FileArray array = parse_spatter(json).arrays.at(0);
+    const auto [summary, locality] = array.survey();
+    const Summary all = summarise(array);
+    ASSERT_EQ(std::tuple(summary.min, summary.max, summary.sum), std::tuple(all.min, all.max, all.sum))
+        << json;
+    ASSERT_EQ(locality.touched_bytes, locality_of(array).touched_bytes) << json;
+  }
+  const FileArray many =
+      parse_spatter(R"([{"pattern": "UNIFORM:4096:1", "delta": 1, "count": 2e9}])").arrays.at(0);
+  const auto [summary, locality] = many.survey();
+  EXPECT_EQ(summary.sum, 4096 * 2e9L * (4095 + 2e9L - 1) / 2);
+  EXPECT_EQ(locality.touched_bytes, 4 * (2'000'000'000UL + 4096));
+  EXPECT_EQ(locality.sectors_per_warp, 4.875);
+}
+
+TEST(Spatter, GivesTheEntryThatIsNamed) {
+  const char* const json = R"([{"pattern": [1]}, {"pattern": [2], "count": 1}])";
+  EXPECT_EQ(values_in(json, {.member = "1"}), Values{2});
+  EXPECT_TRUE(contains(refusal_for(json, {.member = "2"}), "no entry '2'; valid: 0 to 1"));
 }
 
 TEST(Spatter, NamesTheEntriesThatItLeavesOut) {
   const InputFile file =
       parse_spatter(R"([{"kernel": "Scatter", "pattern": [0]}, {"pattern": [0]}, {"kernel": "GS"},
-      {"pattern": [0], "delta": 18446744073709551615, "count": 3}, {"pattern": [0, 1], "delta": 0, "count": 1e19}])",
-                    "a.json");
+      {"pattern": [0], "delta": 18446744073709551615, "count": 3}, {"pattern": [0, 1], "delta": 0, "count": 1e19}])");
   ASSERT_EQ(file.arrays.size(), 1U);
   EXPECT_EQ(file.arrays[0].entry, "1");
   ASSERT_EQ(file.omitted.size(), 4U);
-  EXPECT_EQ(file.omitted[0].name, "a.json:0");
+  EXPECT_EQ(file.omitted[0].name, "0");
   EXPECT_TRUE(contains(file.omitted[1].reason, "scatters"));
   EXPECT_TRUE(contains(file.omitted[2].reason, "too large"));
   EXPECT_TRUE(contains(file.omitted[3].reason, "too large for memory"));
@@ -85,7 +129,7 @@ TEST(Spatter, RefusesBadInputWithThePlaceAndTheCause) {
            {R"([{"pattern": "RANDOM:8"}])", "valid: UNIFORM"},
            {R"([{"kernel": "multigather", "pattern": [0], "pattern-gather": [1]}])", "past the pattern"},
            {std::string(100'000, '['), "nested too deeply"}}) {
-    EXPECT_TRUE(contains(refusal_of([&] { parse_spatter(json, "a.json"); }), cause));
+    EXPECT_TRUE(contains(refusal_of([&] { parse_spatter(json); }), cause));
   }
   EXPECT_TRUE(contains(refusal_of([] { read_spatter("no/such.json"); }), "no/such.json: No such file"));
 }

@@ -223,7 +223,7 @@ TEST(Tables, WarnWhereAGuessCouldLoseOrAddAValue) {
   for (const auto& [text, note] :
        {std::pair("0\n1.5\n2.5\n", "line 1 is read as values; if it is a header, give --skip-lines 1"),
         {"0\n1.5\n# note\n2.5\n", "line 1 is read as values"},
-        {"0,1,2\n1.5,2.5,3.5\n", "line 1 is read as values"},
+        {"0,1\n1.5,2.5\n", "line 1 is read as values"},
         {"name,2023,2024\nA,1,2\nB,3,4\n", "line 1 is read as values"},
         {"x\n1,5\n2,7\n3,12\n", "line 2: '1,5' is read as one number"},
         {"a b\n1 7 1.5\n2 8 -2\n", "if it is R's header, column 1 holds the rows' names"},

@@ -270,7 +270,7 @@ def test_special_values_are_data_and_get_a_note(bench, save):
         ([1], "a.npy --workload=cond_add", "write --input ROLE=FILE; valid roles: cond_add (x, y, z)"),
         ([1], "z=a.npy --workload=add", "no selected workload reads 'z'"),
         ([1], "a.npy --size=5", "a.npy sets the size"),
-        ([1], "a.npy --column=1", "for 0 text file(s)"),
+        ([1], "a.npy --column=1", "for 0 table(s)"),
     ],
 )
 def test_bad_data_is_refused_with_file_place_and_cause(lanewarp, save, tmp_path, array, arguments, message):

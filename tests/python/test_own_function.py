@@ -120,6 +120,18 @@ def test_a_sparse_matrix_feeds_its_three_arrays(measure, write, tmp_path):
         assert {array.role: array.access for array in run.workloads["product"].arrays}["y"] == "out"
 
 
+def test_a_member_of_complex_numbers_feeds_their_parts(measure, write, tmp_path):
+    np.savez(tmp_path / "v.npz", z=np.asfortranarray([[1 + 2j, 3 + 4j], [5 + 6j, 7 + 8j]]))
+    file = write(
+        "weighted.c",
+        """void weighted(int n, const double *z, double *y) {
+           #pragma omp parallel for
+             for (int i = 0; i < n; i++) y[i] = i * z[i];
+           }""",
+    )
+    assert set(checksums(measure(file, "--input=z=v.npz:z"))) == {np.arange(8) @ np.arange(1, 9)}
+
+
 def test_the_checksum_of_bytes_and_of_a_returned_value_is_exact(measure, write, tmp_path):
     np.save(tmp_path / "x.npy", x := np.arange(1000).astype(np.uint8))
     file = write(

@@ -80,6 +80,10 @@ bool is_out_of_range(std::string_view cell) {
          std::errc::result_out_of_range;
 }
 
+bool is_percentage(std::string_view cell) {
+  return cell.ends_with('%') && is_number(trim(cell.substr(0, cell.size() - 1)));
+}
+
 bool is_missing(std::string_view cell) {
   constexpr std::array<std::string_view, 13> markers{"na", "n/a", "n.a.", "k.a.",    "<na>", "null", "none",
                                                      "-",  "--",  "?",    "missing", ".",    "\\n"};

@@ -33,6 +33,12 @@ bool is_number(std::string_view cell);
 /// As 1e999 is.
 bool is_out_of_range(std::string_view cell);
 
+/// As 12% is.
+bool is_percentage(std::string_view cell);
+
+inline constexpr std::string_view percent_fault =
+    "has a percent sign, so it may mean the number or a hundredth of it; save the column as plain numbers";
+
 /// Empty, or what programs write for a value that they do not have. NaN is a number.
 bool is_missing(std::string_view cell);
 

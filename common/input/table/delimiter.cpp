@@ -89,19 +89,22 @@ TableSample cut_at_delimiter(const std::string& text, const ReadOptions& options
   if (text.size() > 5 && text.starts_with("sep=") && (text[5] == '\r' || text[5] == '\n'))
     return cut(text[4]);  // Excel's hint
   TableSample whole = cut(no_delimiter);
-  // These are never part of a number.
+  TableSample by_comma = cut(',');
+  // These are never part of a number, but a few cells of text may have one.
   for (const char delimiter : {';', '\t', '|'}) {
     if (text.find(delimiter) == text.npos) continue;
     TableSample sample = cut(delimiter);
+    const std::size_t parted =
+        std::ranges::count_if(sample.rows, [](const SampleRow& row) { return row.width > 1; });
+    if (has_columns(by_comma) && 2 * parted < by_comma.usual_rows) continue;
     if (has_columns(sample) || only_ends_rows(sample, whole)) return sample;
   }
-  TableSample by_comma = cut(',');
   TableSample by_space = cut(' ');
   if (has_columns(by_comma)) {
     if (has_commas_in_numbers(by_comma, whole, options)) return whole;
     return has_columns(by_space) ? likelier_of(std::move(by_comma), std::move(by_space), options) : by_comma;
   }
-  if (has_columns(by_space)) return by_space;
+  if (has_columns(by_space) && whole.notation(0) != Notation::currency) return by_space;
   if (only_ends_rows(by_comma, whole)) return by_comma;
   return options.wrapped ? by_space : whole;
 }

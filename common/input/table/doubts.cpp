@@ -12,26 +12,31 @@
 namespace lanewarp {
 namespace {
 
-bool has_fraction(const SampleRow& row) {
-  return !row.cells.empty() && row.cells.back().find_first_of(".,") != std::string::npos;
+bool has_fraction(const TableSample& sample, const SampleRow& row) {
+  return std::ranges::any_of(sample.numeric, [&](std::size_t k) {
+    return row.cell(k).find_first_of(".,") != std::string_view::npos;
+  });
 }
 
-/// Whole numbers that count up, as unnamed columns or years do, above rows that all have a fraction.
+/// Whole numbers that count up, as unnamed columns or years do, and that are unlike the rows below.
 bool looks_like_names(const TableSample& sample, std::size_t first) {
   const SampleRow& row = sample.rows[first];
+  const auto below = std::span(sample.rows).subspan(first + 1);
   std::vector<std::uint64_t> names;
   for (const std::string& cell : row.cells) {
     if (const auto name = to_unsigned(cell)) names.push_back(*name);
   }
-  const bool counts_up =
-      std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) == names.end();
-  const bool is_long_enough = names.size() > 1 || (names.size() == 1 && names.front() == 0);
-  const auto below = std::span(sample.rows).subspan(first + 1);
-  const auto is_whole = [](const SampleRow& other) { return !other.is_comment && !has_fraction(other); };
-  const bool differs = std::ranges::none_of(below, is_whole) || sample.count(row, Content::text) > 0 ||
-                       (names.size() > 1 && names.front() > 1000);
-  return counts_up && is_long_enough && !has_fraction(row) &&
-         !std::ranges::all_of(below, &SampleRow::is_comment) && differs;
+  if (names.empty() || has_fraction(sample, row) || std::ranges::all_of(below, &SampleRow::is_comment) ||
+      std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) != names.end())
+    return false;
+  const auto is_whole = [&](const SampleRow& other) {
+    return !other.is_comment && !has_fraction(sample, other);
+  };
+  const bool differs = std::ranges::none_of(below, is_whole) || sample.count(row, Content::text) > 0;
+  if (names.size() == 1) return names.front() == 0 && differs;
+  // pandas numbers from 0; but "0 1" is also how a list of edges starts.
+  return differs || names.front() > 1000 ||
+         (names.front() == 0 && (names.size() > 2 || sample.delimiter != ' '));
 }
 
 /// Whether a line stands right above the values that is more than their one header.
@@ -74,6 +79,18 @@ std::vector<std::string> doubts_about(const TableSample& sample, std::size_t fir
         sample.rows.front().line));
   }
   if (options.skip_lines) return doubts;
+  if (sample.numbered_header) {
+    const std::size_t line = sample.rows[*sample.numbered_header].line;
+    doubts.push_back(fmt::format(
+        "line {} is taken for a header that numbers the columns; if it holds values, give --skip-lines {}",
+        line, line - 1));
+  }
+  for (std::size_t k = header.value_or(first) + 1; k < first; ++k) {
+    if (!sample.is_commented_row(sample.rows[k])) continue;
+    doubts.push_back(fmt::format("line {} is taken for a comment, though it is like a row of values",
+                                 sample.rows[k].line));
+    break;
+  }
   if (!header && (row.width < sample.width || looks_like_names(sample, first)))
     doubts.push_back(
         fmt::format("line {0} is read as values; if it is a header, give --skip-lines {0}", row.line));

@@ -58,8 +58,9 @@ class Finder {
   Layout find() {
     if (sample_.numeric.empty()) refuse_without_numbers();
     const auto number = to_unsigned(options_.column);
-    const bool by_number = number && *number >= 1 && *number <= sample_.width;
-    const std::vector<std::size_t> chosen =
+    const bool by_number =
+        number && *number >= 1 && *number <= std::max(sample_.width, sample_.numeric.back() + 1);
+    std::vector<std::size_t> chosen =
         options_.column.empty() ? sample_.numeric
                                 : std::vector<std::size_t>(1, by_number ? *number - 1 : named_column());
 
@@ -76,29 +77,49 @@ class Finder {
         .may_wrap =
             !options_.wrapped && !header_ && sample_.width > 1 && sample_.numeric.size() == sample_.width,
         .doubts = doubts_about(sample_, first, header_, options_)};
-    if (chosen.size() > 1 && !options_.all_columns && !layout.is_one_array) {
-      throw UsageError(fmt::format("it has several columns of numbers; choose with --column: {}{}",
-                                   listed(chosen),
-                                   layout.may_wrap ? fmt::format("; or {}", wrapping_hint) : ""));
-    }
+    if (chosen.size() > 1 && !options_.all_columns && !layout.is_one_array)
+      chosen = choose_among_several(layout);
     const DecimalEvidence of_all = evidence(first, sample_.numeric);
     for (const std::size_t position : chosen) {
       const DecimalEvidence own = evidence(first, {position});
       const auto decimal = options_.decimal
                                ? options_.decimal
                                : (of_all.is_firm() && !own.is_firm() ? of_all : own).mark(sample_.delimiter);
-      layout.columns.push_back({position, options_.wrapped ? "" : label(position), decimal});
+      layout.columns.push_back(
+          {position, options_.wrapped ? "" : label(position), decimal, sample_.notation(position)});
       if (layout.is_one_array) break;
     }
     return layout;
   }
 
  private:
+  /// The one column of plain numbers, unless others are named after roles; or else those that are.
+  std::vector<std::size_t> choose_among_several(Layout& layout) const {
+    std::vector<std::size_t> of_roles;
+    std::vector<std::size_t> plain;
+    std::set<std::string> roles;
+    for (const std::size_t position : sample_.numeric) {
+      if (sample_.notation(position) == Notation::plain) plain.push_back(position);
+      if (const std::string role = options_.role_named(label(position)); !role.empty()) {
+        of_roles.push_back(position);
+        roles.insert(role);
+      }
+    }
+    if (plain.size() == 1 && (of_roles.empty() || of_roles == plain)) return plain;
+    layout.is_chosen_by_role = true;
+    if (!roles.empty() && roles.size() == of_roles.size()) return of_roles;
+    throw UsageError(fmt::format("it has several columns of numbers; choose with --column: {}{}",
+                                 listed(sample_.numeric),
+                                 layout.may_wrap ? fmt::format("; or {}", wrapping_hint) : ""));
+  }
+
   [[noreturn]] void refuse_without_numbers() const {
     if (rows_.empty()) throw UsageError("it holds no values");
     const SampleRow& row = rows_[std::min<std::size_t>(1, rows_.size() - 1)];
-    throw UsageError(fmt::format("it has no column of numbers; line {} is '{}'", row.line,
-                                 excerpt(fmt::format("{}", fmt::join(row.cells, " ")))));
+    const std::string line = fmt::format("{}", fmt::join(row.cells, " "));
+    if (const std::size_t sign = line.find('%'); sign != line.npos && line.find_first_of("0123456789") < sign)
+      throw UsageError(fmt::format("line {}: '{}' {}", row.line, excerpt(line), percent_fault));
+    throw UsageError(fmt::format("it has no column of numbers; line {} is '{}'", row.line, excerpt(line)));
   }
 
   /// R names every column but the first, which holds the rows' names.

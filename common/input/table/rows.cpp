@@ -55,14 +55,18 @@ bool Rows::is_comment() const {
   if (first.size() == 1 || first[1] == ' ') return true;
   if (is_missing(first)) return false;
   if (delimiter_ == ' ' || cells_.size() == 1) return true;
-  // #0.5 is a value that was commented out, and #12 is how people number things.
-  if (is_number(first.substr(1)) && !std::ranges::all_of(first.substr(1), is_digit)) return true;
+  // #12 is how people number things, and #0774e5 is a colour; but #0.5 is a value that was commented out.
+  const std::string_view tag = first.substr(1);
+  const bool is_hexadecimal = tag.find_first_not_of("0123456789abcdefABCDEF") == tag.npos;
+  if (std::ranges::all_of(tag, is_digit) || (is_hexadecimal && (tag.size() == 6 || tag.size() == 8)))
+    return false;
+  if (is_number(tag) && !is_hexadecimal) return true;
   return std::ranges::none_of(cells().subspan(1), is_number);
 }
 
 bool Rows::next() {
-  follows_empty_cells_ = false;
-  for (follows_a_gap_ = false; const auto text = lines_.next(); follows_a_gap_ = true) {
+  blank_lines_ = empty_rows_ = 0;
+  while (const auto text = lines_.next()) {
     line_ = lines_.number();
     if (!cut(*text)) {
       joined_ = *text;
@@ -79,7 +83,7 @@ bool Rows::next() {
     // Where a blank line would be lost, pandas writes "" for a missing value.
     if ((cells_.size() == 1 && has_quotes_) || !std::ranges::all_of(cells_, &std::string_view::empty))
       return true;
-    follows_empty_cells_ = follows_empty_cells_ || cells_.size() > 1;
+    ++(cells_.size() > 1 ? empty_rows_ : blank_lines_);
   }
   return false;
 }

@@ -25,10 +25,11 @@ class Rows {
 
   std::size_t line() const { return line_; }
   bool has_quotes() const { return has_quotes_; }
-  bool follows_a_gap() const { return follows_a_gap_; }
+  bool follows_a_gap() const { return blank_lines_ + empty_rows_ > 0; }
 
-  /// Whether that gap had a row of bare delimiters, which is also how a row of missing values looks.
-  bool follows_empty_cells() const { return follows_empty_cells_; }
+  /// The blank lines of that gap, and its rows of bare delimiters. Either is also how missing values look.
+  std::size_t blank_lines() const { return blank_lines_; }
+  std::size_t empty_rows() const { return empty_rows_; }
 
   /// A line that starts with # or %, or a Markdown fence. One with a number in a later cell is a row, as with
   /// a colour's code, unless a blank follows the mark.
@@ -46,8 +47,8 @@ class Rows {
   std::string joined_;
   std::size_t line_ = 0;
   bool has_quotes_ = false;
-  bool follows_a_gap_ = false;
-  bool follows_empty_cells_ = false;
+  std::size_t blank_lines_ = 0;
+  std::size_t empty_rows_ = 0;
 };
 
 }  // namespace lanewarp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "common/error.hpp"
 #include "common/input/table/cells.hpp"
@@ -55,7 +56,40 @@ TableSample::TableSample(const std::string& text, char delimiter, std::size_t sk
   } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
     // The sample may end within quotes. If the file does too, reading it says so.
   }
+  find_notations(skipped);
+  find_columns(skipped);
+  find_numbered_header();
+}
 
+/// A column has a notation if most of its cells are in that, and none is a plain number.
+void TableSample::find_notations(std::size_t skipped) {
+  for (const SampleRow& row : rows) notations.resize(std::max(notations.size(), row.cells.size()));
+  const auto counts = [&](const SampleRow& row) { return row.line > skipped && !row.only_names; };
+  for (const Notation notation : {Notation::truth, Notation::currency}) {
+    std::vector<std::ptrdiff_t> lead(notations.size());
+    std::vector<std::size_t> found(notations.size());
+    std::vector<bool> has_plain(notations.size());
+    for (const SampleRow& row : rows | std::views::filter(counts)) {
+      for (std::size_t k = 0; k < row.cells.size(); ++k) {
+        has_plain[k] = has_plain[k] || row.contents[k] == Content::number;
+        if (row.contents[k] != Content::text) continue;
+        const bool is_so = in_plain_notation(row.cells[k], notation).has_value();
+        found[k] += is_so ? 1 : 0;
+        if (found[k] > 0) lead[k] += is_so ? 1 : -1;
+      }
+    }
+    for (SampleRow& row : rows | std::views::filter(counts)) {
+      for (std::size_t k = 0; k < row.cells.size(); ++k) {
+        if (has_plain[k] || lead[k] <= 0) continue;
+        notations[k] = notation;
+        if (auto plain = in_plain_notation(row.cells[k], notation))
+          std::tie(row.cells[k], row.contents[k]) = std::pair(std::move(*plain), Content::number);
+      }
+    }
+  }
+}
+
+void TableSample::find_columns(std::size_t skipped) {
   std::map<std::size_t, std::size_t> widths;
   std::vector<std::ptrdiff_t> lead;  // of numbers over text, from the first row with a number on
   std::vector<bool> has_number;
@@ -77,6 +111,33 @@ TableSample::TableSample(const std::string& text, char delimiter, std::size_t sk
   for (std::size_t k = 0; k < width; ++k) {
     if (has_number[k] && lead[k] >= 0) numeric.push_back(k);
   }
+  // Most rows may lack the values of the last columns, which the header names all the same.
+  const std::optional<std::size_t> header = first_header();
+  for (std::size_t k = width; header && k < std::min(lead.size(), rows[*header].cells.size()); ++k) {
+    if (has_number[k] && lead[k] >= 0 && rows[*header].contents[k] == Content::text) numeric.push_back(k);
+  }
+}
+
+/// pandas numbers the columns that have no name. Values may count up too, but hardly above fractions.
+void TableSample::find_numbered_header() {
+  constexpr std::size_t least_names = 3;
+  const auto top = std::ranges::find_if(
+      rows, [&](const SampleRow& row) { return !row.is_comment && row.cells.size() >= width; });
+  if (top == rows.end() || top->only_names) return;
+  std::size_t names = 0;
+  for (const std::string& cell : top->cells) {
+    if (is_number(cell) && cell != std::to_string(names++)) return;
+  }
+  const auto has_fraction = [&](const SampleRow& row) {
+    return !row.is_comment && std::ranges::any_of(numeric, [&](std::size_t k) {
+      return top->content(k) == Content::number && row.cell(k).find_first_of(".,") != std::string_view::npos;
+    });
+  };
+  if (names < least_names || std::none_of(top, rows.end(), has_fraction)) return;
+  if (top != rows.begin() && is_header(top[-1]) && !top->follows_a_gap) return;
+  numbered_header = top - rows.begin();
+  top->only_names = true;
+  std::ranges::replace(top->contents, Content::number, Content::text);
 }
 
 std::size_t TableSample::count(const SampleRow& row, Content content) const {
@@ -93,7 +154,15 @@ bool TableSample::is_header(const SampleRow& row) const {
   const auto is_named = [&](std::size_t k) {
     return row.content(k) == Content::text || (k == 0 && width > 1 && row.cell(0).empty());
   };
-  return fits && std::ranges::all_of(numeric, is_named);
+  return fits && std::ranges::all_of(numeric, is_named) && !is_commented_row(row);
+}
+
+bool TableSample::is_commented_row(const SampleRow& row) const {
+  const auto holds_number = [&](std::size_t k) {
+    return is_number(row.cell(k)) || (k > 0 && is_missing(row.cell(k)));
+  };
+  return row.is_comment && width > 1 && row.cells.size() == width && !numeric.empty() &&
+         std::ranges::all_of(numeric, holds_number);
 }
 
 std::optional<std::size_t> TableSample::first_header() const {

@@ -7,10 +7,8 @@
 #include <utility>
 
 #include "common/error.hpp"
-#include "common/input/table/cells.hpp"
-#include "common/input/table/layout.hpp"
+#include "common/input/table/column.hpp"
 #include "common/input/table/rows.hpp"
-#include "common/input/values.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -30,6 +28,8 @@ class LineIndex {
     return line + (row - from);
   }
 
+  std::size_t bytes() const { return jumps_.size() * sizeof(Jump); }
+
  private:
   using Jump = std::pair<std::size_t, std::size_t>;
   std::vector<Jump> jumps_;
@@ -46,20 +46,18 @@ bool names_a_total(std::string_view cell) {
 
 /// Whether the last value is the sum of the others, within what rounding them for print could change.
 bool ends_in_its_sum(const UserArray& array) {
-  double last = 0;
-  array.read({array.count - 1, array.count}, &last);
+  const double last = value_at(array, array.count - 1);
   const double largest = std::max(std::abs(array.summary->min), std::abs(array.summary->max));
   return array.count > 2 && std::abs(array.summary->sum - (2 * last)) <= 1e-3 * largest;
 }
 
-UserArray without_last(const UserArray& array, std::size_t most_bytes) {
-  Numbers rest(most_bytes);
-  for (std::size_t i = 0; i + 1 < array.count; ++i) {
-    double value = 0;
-    array.read({i, i + 1}, &value);
-    rest.push(value, array.type != Type::i32);
-  }
-  return std::move(rest).finish(true);
+UserArray with_nans(const UserArray& array, const std::vector<std::size_t>& gaps, std::size_t most_bytes) {
+  const auto value = [&](std::size_t i) {
+    return std::ranges::binary_search(gaps, i) ? NAN : value_at(array, i);
+  };
+  UserArray filled = array_like(array, array.count, value, most_bytes);
+  filled.locate = array.locate;
+  return filled;
 }
 
 std::string parted_by(char delimiter) {
@@ -74,39 +72,99 @@ class Reader {
         options_(options),
         layout_(find_layout(lines, options)),
         rows_(lines, layout_.delimiter),
-        values_(layout_.columns.size(), Numbers(options.most_bytes / layout_.columns.size())) {}
+        faults_(layout_.columns.size()) {
+    for (const Column& column : layout_.columns)
+      columns_.emplace_back(column, layout_.delimiter, options.most_bytes / layout_.columns.size());
+  }
 
   InputFile read() {
     while (lines_.number() + 1 < layout_.first_line) lines_.next();
-    bool ends_in_total = false;
-    bool ends_short = false;
-    bool after_comment = false;
-    std::size_t gaps = 0;
-    std::size_t first_after_gap = 0;
-    while (rows_.next()) {
-      after_comment = after_comment || rows_.is_comment();
-      if (rows_.is_comment()) continue;
-      if ((std::exchange(after_comment, false) || rows_.follows_empty_cells()) && gaps++ == 0)
-        first_after_gap = rows_.line();
-      take_row();
-      index_->add(rows_.line());
-      ends_short = rows_.cells().size() < layout_.width;
-      ends_in_total = names_a_total(rows_.cells().front());
+    InputFile file{.notes = layout_.doubts, .is_chosen_by_role = layout_.is_chosen_by_role};
+    const bool ends_in_total = take_rows(file.notes);
+    for (std::size_t k = 0; k < columns_.size(); ++k) {
+      if (faults_[k].is_of_text) {
+        file.omitted.push_back({entry_of(columns_[k].column()), faults_[k].message});
+      } else if (faults_[k].message.empty()) {
+        file.arrays.push_back(finish(columns_[k], ends_in_total, file.notes));
+      } else {
+        throw UsageError(faults_[k].message);
+      }
     }
-    InputFile file{.notes = layout_.doubts, .has_columns = true};
-    if (ends_short && layout_.may_wrap)
-      file.notes.push_back(fmt::format("the last row is short; {}", wrapping_hint));
-    if (gaps > 0) {
-      file.notes.push_back(fmt::format(
-          "comments or empty rows among the values are passed over in {} place(s), first above line {}", gaps,
-          first_after_gap));
-    }
-    for (std::size_t k = 0; k < values_.size(); ++k)
-      file.arrays.push_back(finish(k, ends_in_total, file.notes));
     return file;
   }
 
  private:
+  /// Where every column is read, one that turns out to hold text is left out. So a missing value is refused
+  /// only at the end.
+  struct Fault {
+    std::string message;
+    bool is_of_text = false;
+  };
+
+  /// Returns whether the last is named as a total.
+  bool take_rows(std::vector<std::string>& notes) {
+    bool ends_in_total = false;
+    bool ends_short = false;
+    bool after_comment = false;
+    std::size_t commented_row = 0;  // the line of the first since the last value
+    std::size_t places = 0;
+    std::size_t first_place = 0;
+    for (std::size_t count = 1; rows_.next(); ++count) {
+      if (rows_.is_comment()) {
+        after_comment = true;
+        if (commented_row == 0 && is_like_a_row()) commented_row = rows_.line();
+        continue;
+      }
+      const bool after_empty_rows = take_empty_rows();
+      if ((std::exchange(after_comment, false) || after_empty_rows) && places++ == 0)
+        first_place = rows_.line();
+      commented_row = 0;
+      take_row();
+      index_->add(rows_.line());
+      ends_short = rows_.cells().size() < layout_.width;
+      ends_in_total = names_a_total(rows_.cells().front());
+      if (count % 4096 == 0 || layout_.is_one_array) require_room();
+    }
+    if (ends_short && layout_.may_wrap)
+      notes.push_back(fmt::format("the last row is short; {}", wrapping_hint));
+    if (places > 0) {
+      notes.push_back(fmt::format(
+          "comments or empty rows among the values are passed over in {} place(s), first above line {}",
+          places, first_place));
+    }
+    if (commented_row > 0)
+      notes.push_back(
+          fmt::format("line {} is taken for a comment, though it is like a row of values", commented_row));
+    return ends_in_total;
+  }
+
+  bool is_like_a_row() const {
+    const auto cells = rows_.cells();
+    const auto is_there = [&](const Column& column) {
+      return column.position > 0 && is_number(cells[column.position]);
+    };
+    return cells.size() == layout_.width && !layout_.is_one_array &&
+           std::ranges::any_of(layout_.columns, is_there);
+  }
+
+  /// Once the user has said what a missing value is, the empty rows between values are rows of them; with one
+  /// column those are blank lines. Returns whether rows of bare delimiters are passed over instead.
+  bool take_empty_rows() {
+    if (options_.missing == Missing::refuse || layout_.is_one_array) return rows_.empty_rows() > 0;
+    for (std::size_t left = rows_.empty_rows() + (layout_.width == 1 ? rows_.blank_lines() : 0); left > 0;
+         --left) {
+      for (ColumnValues& column : columns_) column.add_gap(rows_.line() - left);
+      index_->add(rows_.line() - left);
+    }
+    return false;
+  }
+
+  void require_room() const {
+    std::size_t held = index_->bytes();
+    for (const ColumnValues& column : columns_) held += column.bytes();
+    require_room_for_rest(held, lines_.share_read(), options_.most_bytes);
+  }
+
   void take_row() {
     if (options_.wrapped) {
       const std::size_t count = rows_.cells().size();
@@ -118,7 +176,7 @@ class Reader {
     if (layout_.is_one_array) {
       for (std::size_t k = 0; k < layout_.width; ++k) take(0, k);
     } else {
-      for (std::size_t k = 0; k < values_.size(); ++k) take(k, layout_.columns[k].position);
+      for (std::size_t k = 0; k < columns_.size(); ++k) take(k, layout_.columns[k].position);
     }
   }
 
@@ -148,83 +206,106 @@ class Reader {
                        column.label.empty() ? "" : fmt::format(" ({})", excerpt(column.label)));
   }
 
+  std::string entry_of(const Column& column) const {
+    if (column_in_words(column).empty()) return "";
+    std::string entry = column.label.empty() ? std::to_string(column.position + 1) : excerpt(column.label);
+    std::ranges::replace(entry, '/', '_');  // which parts a case's name
+    return entry;
+  }
+
   /// Into the array of the `k`th column that is read.
   void take(std::size_t k, std::size_t position) {
-    Column& column = layout_.columns[k];
+    if (faults_[k].is_of_text) return;
     const std::string_view cell = position < rows_.cells().size() ? rows_.cells()[position] : "";
-    if (const auto whole = read_digits(cell)) return values_[k].push(*whole);
     try {
-      if (!column.decimal &&
-          std::ranges::any_of(cell, [](char letter) { return letter == '.' || letter == ','; })) {
-        DecimalEvidence evidence;
-        evidence.add(cell);
-        column.decimal = evidence.mark(layout_.delimiter);
-      }
-      if (const auto value = read_number(cell, column.decimal.value_or('.'))) {
-        const auto marks_a_real = [&](char letter) {
-          return letter == column.decimal || (letter > '9' && letter <= 'z');
-        };
-        return values_[k].push(*value, values_[k].is_real() || std::ranges::any_of(cell, marks_a_real));
-      }
-      throw UsageError(fault_of(cell, column));
+      if (columns_[k].add(cell)) return;
     } catch (const UsageError& error) {
-      const std::size_t read = values_.front().size();
-      const bool may_be_header = !options_.skip_lines && !is_number(cell) && !layout_.is_one_array &&
-                                 (read == 0 || (read < 4 && !is_missing(cell) && !is_mostly_a_number(cell)));
-      throw UsageError(fmt::format(
-          "line {}{}: {}{}{}", rows_.line(), column_in_words(column), error.what(), hint_if_short(),
-          may_be_header
-              ? fmt::format("; if the heading goes down to here, give --skip-lines {}", rows_.line())
-              : ""));
+      throw UsageError(placed(k, error.what()));
     }
+    take_faulty(k, cell);
   }
 
-  static std::string fault_of(std::string_view cell, const Column& column) {
-    if (cell.empty()) return "a value is missing";
-    if (is_missing(cell)) return fmt::format("a value is missing ('{}')", cell);
-    if (is_out_of_range(cell)) return fmt::format("'{}' is outside the range of f64", excerpt(cell));
-    if (!is_number(cell)) return fmt::format("'{}' is not a number", excerpt(cell));
-    return fmt::format("'{}' has no decimal {}, as the rest of the column has", excerpt(cell),
-                       column.decimal == ',' ? "comma" : "point");
+  std::string placed(std::size_t k, std::string_view cause) const {
+    return fmt::format("line {}{}: {}{}", rows_.line(), column_in_words(layout_.columns[k]), cause,
+                       hint_if_short());
   }
 
-  UserArray finish(std::size_t k, bool ends_in_total, std::vector<std::string>& notes) {
-    const Column& column = layout_.columns[k];
+  void take_faulty(std::size_t k, std::string_view cell) {
+    ColumnValues& column = columns_[k];
+    const bool is_gap = is_missing(cell);
+    if (is_gap && (options_.missing != Missing::refuse || !faults_[k].message.empty()))
+      return column.add_gap(rows_.line());
+    std::string message = placed(k, column.fault_of(cell));
+    if (is_gap) message += "; --missing skip leaves such rows out, and --missing nan reads NaN";
+    const bool may_be_header =
+        !options_.skip_lines && !is_number(cell) && !layout_.is_one_array &&
+        !in_plain_notation(cell, Notation::truth) &&
+        (column.size() == 0 || (column.size() < 4 && !is_gap && !is_mostly_a_number(cell)));
+    const std::string hint =
+        fmt::format("; if the heading goes down to here, give --skip-lines {}", rows_.line());
+    const bool is_last = std::ranges::count(faults_, false, &Fault::is_of_text) == 1;
+    if (!options_.all_columns || is_last) throw UsageError(message + (may_be_header ? hint : ""));
+    faults_[k] = {message, !is_gap};
+  }
+
+  FileArray finish(ColumnValues& values, bool ends_in_total, std::vector<std::string>& notes) const {
+    const Column& column = values.column();
     const std::string where = column_in_words(column);
-    UserArray array = std::move(values_[k]).finish(true);
-    if (ends_in_total) {
-      const bool is_sum = ends_in_its_sum(array);
-      notes.push_back(
-          fmt::format("line {}{} {}", index_->line_of(array.count - 1), where,
-                      is_sum ? "is the total of the rows above, and is left out"
-                             : "is named as a total, but is not the sum of the rows above; it is kept"));
-      if (is_sum) array = without_last(array, options_.most_bytes);
-    }
-    if (!where.empty())
-      array.entry = column.label.empty() ? std::to_string(column.position + 1) : excerpt(column.label);
-    std::ranges::replace(array.entry, '/', '_');  // which parts a case's name
+    UserArray array = values.finish();
+    array.entry = entry_of(column);
     array.format = fmt::format(
         "text{}{}, from line {}{}", layout_.width == 1 ? "" : parted_by(layout_.delimiter),
         where.empty() && !column.label.empty() ? fmt::format(" under '{}'", excerpt(column.label)) : where,
         layout_.first_line, column.decimal == ',' ? ", decimal commas" : "");
+    if (column.notation != Notation::plain)
+      array.format +=
+          column.notation == Notation::truth ? ", true as 1 and false as 0" : ", without its currency sign";
     if (!layout_.is_one_array) {
       array.locate = [index = index_, where](std::size_t row) {
         return fmt::format("line {}{}", index->line_of(row), where);
       };
     }
-    return array;
+    std::vector<std::size_t> gaps = values.gaps();
+    if (ends_in_total) {
+      const std::size_t last = array.count - 1;
+      const bool is_empty = !gaps.empty() && gaps.back() == last;
+      const bool is_sum = is_empty || ends_in_its_sum(array);
+      notes.push_back(
+          fmt::format("line {}{} {}", index_->line_of(last), where,
+                      is_sum ? "is the total of the rows above, and is left out"
+                             : "is named as a total, but is not the sum of the rows above; it is kept"));
+      if (is_empty) gaps.pop_back();
+      if (is_sum) array = without_values(array, {last}, options_.most_bytes);
+    }
+    const bool skips = options_.missing == Missing::skip;
+    if (!gaps.empty()) {
+      notes.push_back(fmt::format("{} missing value(s) are {}, the first on line {}{}", gaps.size(),
+                                  skips ? "skipped" : "read as NaN", values.first_gap_line(), where));
+      array = skips ? without_values(array, gaps, options_.most_bytes)
+                    : with_nans(array, gaps, options_.most_bytes);
+    }
+    FileArray found(std::move(array));
+    found.role = options_.role_named(column.label);
+    if (skips) found.gaps = std::move(gaps);
+    return found;
   }
 
   Lines& lines_;
   const ReadOptions& options_;
   Layout layout_;
   Rows rows_;
-  std::vector<Numbers> values_;
+  std::vector<ColumnValues> columns_;
+  std::vector<Fault> faults_;
   std::shared_ptr<LineIndex> index_ = std::make_shared<LineIndex>();
 };
 
 }  // namespace
 
-InputFile read_table(Lines& lines, const ReadOptions& options) { return Reader(lines, options).read(); }
+InputFile read_table(Lines& lines, ReadOptions options) {
+  if (!options.member.empty()) options.column = options.member;
+  InputFile file = Reader(lines, options).read();
+  file.has_columns = options.member.empty();
+  return file;
+}
 
 }  // namespace lanewarp

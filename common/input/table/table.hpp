@@ -6,7 +6,7 @@
 
 namespace lanewarp {
 
-/// One array for each column that the options choose.
-InputFile read_table(Lines& lines, const ReadOptions& options);
+/// One array for each column that the options choose. A member is a column.
+InputFile read_table(Lines& lines, ReadOptions options);
 
 }  // namespace lanewarp

@@ -12,7 +12,6 @@ from lanewarp.errors import InputError
 from lanewarp.terminal import exit_status_of, say
 from lanewarp.trying import cache, function, loop
 from lanewarp.trying.manifest import Manifest
-from lanewarp.trying.members import with_members_extracted
 from lanewarp.trying.program import Prepared, Program
 from lanewarp.trying.request import COMMANDS, Request, parse
 from lanewarp.trying.texts import read_source
@@ -26,7 +25,7 @@ def _without_function(request: Request, path: Path) -> Prepared:
     given = (request.function, request.sets, request.lengths, request.values, request.tolerance is not None)
     if any(given):
         raise InputError("--function, --set, --length, --values and --tolerance are for a C or C++ function")
-    program, manifest = Program(path, with_members_extracted(request)), Manifest(request.recorded)
+    program, manifest = Program(path, request.rest), Manifest(request.recorded)
     versions = Versions(request, program, manifest)
     own = []
     if request.file:

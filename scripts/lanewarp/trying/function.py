@@ -13,7 +13,6 @@ from lanewarp.trying.binding import Binding
 from lanewarp.trying.builds import AUTO, REFERENCE, SANITIZED, SCALAR, Builds
 from lanewarp.trying.compiling import CompileError, Job
 from lanewarp.trying.manifest import Function, Manifest, Version
-from lanewarp.trying.members import with_members_extracted
 from lanewarp.trying.parsing import analysed
 from lanewarp.trying.program import Prepared, Program
 from lanewarp.trying.request import Request
@@ -118,7 +117,7 @@ def prepare(request: Request, file: Path, path: Path) -> Prepared:
     analysis = analysed(request, file)
     bound = binding.bind(analysis, request, file)
     request, function, port = bound.request, bound.function, analysis.port
-    program = Program(path, [*with_members_extracted(request), *bound.axis_arguments])
+    program = Program(path, [*request.rest, *bound.axis_arguments])
     ported = replace(
         _PORTED,
         is_planned=port is not None,

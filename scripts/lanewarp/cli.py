@@ -1,9 +1,10 @@
-"""The command line of `python -m lanewarp`, to which the program hands over."""
+"""The command line of `python -m lanewarp`, to which the program hands over, and of pip's `lanewarp-py`."""
 
-import argparse
 import importlib
+import sys
 from collections.abc import Sequence
 
+from lanewarp.parser import Parser
 from lanewarp.terminal import exit_status_of
 
 COMMANDS = {
@@ -17,8 +18,10 @@ COMMANDS = {
 }
 
 
-def _run(arguments: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="lanewarp")
+def _run(arguments: Sequence[str], prog: str) -> int:
+    parser = Parser(
+        prog=prog, epilog="The commands that measure need the lanewarp program; see docs/install.md."
+    )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary)
@@ -35,6 +38,10 @@ def _run(arguments: Sequence[str]) -> int:
     return int(parsed.run(parsed))
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], prog: str = "lanewarp") -> int:
     """Returns the exit status."""
-    return exit_status_of(lambda: _run(arguments))
+    return exit_status_of(lambda: _run(arguments, prog))
+
+
+def console() -> int:
+    return main(sys.argv[1:], "lanewarp-py")

@@ -29,7 +29,8 @@ def step_times(workload="add"):
 def ask(tmp_path, capsys):
     def ask(options, times=None):
         path = write(tmp_path / "run.json", make_document(times or step_times()))
-        status = cli.main(["advise", str(path), "--size=2^18", *options.split()])
+        size = [] if "--size" in options else ["--size=2^18"]
+        status = cli.main(["advise", str(path), *size, *options.split()])
         printed = capsys.readouterr()
         assert status == (2 if printed.err else 0)
         return printed.err or (json.loads(printed.out) if "--json" in options else printed.out)

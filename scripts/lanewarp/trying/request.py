@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lanewarp.errors import InputError
+from lanewarp.parser import Parser
 from lanewarp.terminal import launcher
 from lanewarp.trying import expressions
 
@@ -91,8 +92,8 @@ class Request:
         return shlex.join([*self.words(recorded=False), *self.rest])
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def _parser() -> Parser:
+    parser = Parser(
         prog=f"{_program_name()} try",
         usage="%(prog)s FILE [options] [bench options]",
         description="Measures a C or C++ function with OpenMP loops, or a struct Loop, on CPU and GPU.",

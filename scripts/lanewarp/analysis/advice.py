@@ -229,7 +229,7 @@ def _check_arrays(run: Run, question: Question, cpu: Prediction) -> None:
             raise InputError(
                 f"--resident: '{role}' is no array that is only read; valid: {', '.join(inputs)}"
             )
-    element_bytes = int(cpu.nearest.type[1:]) // 8
+    element_bytes = link.element_bytes(cpu.nearest.type)
     for array, count in arrays.items():
         is_indexed = array.extent == "whole" and any(other.indices for other in arrays)
         if is_indexed and count / element_bytes > MOST_INDEXED:

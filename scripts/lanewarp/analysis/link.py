@@ -1,21 +1,43 @@
 """What it costs to move over PCIe some of a workload's arrays, where no case measured just that."""
 
+import re
 from collections.abc import Collection
 
 from lanewarp.analysis import growth, limits
 from lanewarp.analysis.breakdown import launch_seconds
-from lanewarp.model import Array, Case, Run
+from lanewarp.errors import InputError
+from lanewarp.model import Array, Case, Run, Workload
 from lanewarp.stats import Estimate
+
+
+def element_bytes(type: str) -> int:
+    """Raises InputError for a type of a later release whose name does not tell."""
+    if found := re.fullmatch(r"(?:b?f|i|u)(8|16|32|64|128)", type):
+        return int(found[1]) // 8
+    raise InputError(
+        f"this version does not know how large an element of the type {type} is; update lanewarp"
+    )
+
+
+def _require_known(workload: Workload) -> None:
+    """What a later release may say of an array would change what is moved."""
+    for array in workload.arrays:
+        if array.access not in ("in", "out", "in_out") or array.extent not in ("streamed", "whole", "scalar"):
+            raise InputError(
+                f"this version does not know how to transfer {array.role} of {workload.name}, which is "
+                f"{array.access} and {array.extent}; update lanewarp"
+            )
 
 
 def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
     """At `n` elements, without scalars. An array that is needed whole has the rest of the upload."""
     workload = run.workloads[case.workload]
+    _require_known(workload)
     if workload.size_name:
         arrays = (array for array in workload.arrays if array.extent != "scalar")
         return {array: growth.scaled(run, case, f"bytes_of_{array.role}", n) for array in arrays}
     types = {a: a.type or ("i32" if a.indices else case.type) for a in workload.arrays}
-    streamed = {a: int(type[1:]) // 8 for a, type in types.items() if a.extent == "streamed"}
+    streamed = {a: element_bytes(type) for a, type in types.items() if a.extent == "streamed"}
     whole = [array for array in workload.arrays if array.extent == "whole"]
     rest = case.counters["upload_bytes"] - case.n * sum(w for a, w in streamed.items() if a.access != "out")
     # Such an array grows with the size only while an axis says that it has n entries.

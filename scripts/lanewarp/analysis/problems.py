@@ -53,6 +53,9 @@ class Place:
         return f"{self.scope}, {self.transfer}" if self.transfer else self.scope
 
 
+# They come first, so that a further type never becomes the one that a summary or advice is about.
+_USUAL_TYPES = ("f32", "f64", "i32")
+
 CALL = Place("call")
 KERNEL = Place("kernel")
 TRANSFERS = ("copy", "pipelined")
@@ -90,8 +93,9 @@ def problems(run: Run) -> dict[Problem, list[Case]]:
             found.setdefault(problem_of(run, case), []).append(case)
     workloads = [*run.workloads, *(problem.workload for problem in found)]
 
-    def rank(problem: Problem) -> tuple[int, bool, str, bool]:
-        return workloads.index(problem.workload), problem.cache != "hot", problem.type, bool(problem.axes)
+    def rank(problem: Problem) -> tuple[int, bool, tuple[bool, str], bool]:
+        type = problem.type not in _USUAL_TYPES, problem.type
+        return workloads.index(problem.workload), problem.cache != "hot", type, bool(problem.axes)
 
     return {problem: found[problem] for problem in sorted(found, key=rank)}
 

@@ -254,6 +254,8 @@ class Run:
     disturbed: tuple[Note, ...] = ()
     notes: tuple[str, ...] = ()
     """What a reader should know of the user's code."""
+    content: bytes = field(default=b"", repr=False)
+    """Of its file."""
 
     def select(self, claim: str | None = None, **wanted: object) -> list[Case]:
         """The cases that match, in the file's order. Experiments are left out unless `claim` names one."""

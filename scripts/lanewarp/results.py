@@ -16,6 +16,7 @@ from lanewarp.text import printable
 
 FORMAT = 1
 MAX_BYTES = 1 << 30
+GZIP_SIGNATURE = b"\x1f\x8b"
 
 _SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 _PLACED_BY = {"cpu": "threads", "gpu": "scope"}
@@ -36,7 +37,7 @@ def load(path: Path) -> Run:
     try:
         with path.open("rb") as file:
             raw = _read_at_most(file)
-        return _run_of(_document_of(raw), path.name, hashlib.sha256(raw).hexdigest())
+        return _run_of(raw, path.name)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
@@ -67,7 +68,7 @@ def _read_at_most(file: io.BufferedIOBase) -> bytes:
 
 
 def _document_of(raw: bytes) -> dict[str, Any]:
-    if raw.startswith(b"\x1f\x8b"):
+    if raw.startswith(GZIP_SIGNATURE):
         try:
             raw = _read_at_most(gzip.GzipFile(fileobj=io.BytesIO(raw)))
         except (EOFError, gzip.BadGzipFile, zlib.error):
@@ -103,7 +104,9 @@ def _case_of(
         claim, parts = parts[1], parts[2:]
     side = 2 if parts[0] == "probe" else 1
     axes = dict(part.partition(":")[::2] for part in parts[side + 3 :])
-    if not {"n", "cache"} <= axes.keys() or _PLACED_BY.get(parts[side]) not in axes:
+    if "n" in axes and parts[side] not in _PLACED_BY:
+        raise InputError(f"this version does not know the side '{parts[side]}' of {name}; update lanewarp")
+    if not {"n", "cache"} <= axes.keys() or _PLACED_BY[parts[side]] not in axes:
         raise ValueError(f"'{name}' is not the name of a case")
     repetitions = tuple(row["real_time"] * _SECONDS_PER_UNIT[row["time_unit"]] for row in rows)
     if not all(0 < seconds < math.inf for seconds in repetitions):
@@ -213,7 +216,8 @@ def _workload_of(name: str, entry: Mapping[str, Any]) -> Workload:
     return Workload(name, _text(entry["formula"]), tuple(arrays), defaults, _text(file), _text(size_name))
 
 
-def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
+def _run_of(raw: bytes, file_name: str) -> Run:
+    document, sha256 = _document_of(raw), hashlib.sha256(raw).hexdigest()
     own = document["lanewarp"]
     rows = _rows_by_round([*document["benchmarks"], *own.get("rows", ())])
     roles = {name: _text(entry["role"]) for name, entry in own["variants"].items()}
@@ -255,4 +259,5 @@ def _run_of(document: Mapping[str, Any], file_name: str, sha256: str) -> Run:
             for key, text in _flattened(name, own[name])
         },
         cases=tuple(_case_of(_text(name), by_round, roles, sha256) for name, by_round in rows.items()),
+        content=raw,
     )

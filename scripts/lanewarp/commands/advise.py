@@ -2,44 +2,36 @@
 
 import argparse
 import json
-import math
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 
 from lanewarp import results, text
 from lanewarp.analysis import holdout
-from lanewarp.analysis.advice import (
-    SCOPE_OF_DATA,
-    SCOPE_OF_LAUNCH,
-    Advice,
-    Question,
-    advise,
-    by_launch,
-    by_transfer,
-)
-from lanewarp.analysis.lookup import find_problem
-from lanewarp.analysis.problems import TRANSFERS, sizes
+from lanewarp.analysis.advice import SCOPE_OF_DATA, SCOPE_OF_LAUNCH
+from lanewarp.analysis.problems import TRANSFERS
+from lanewarp.api.advice import Advice, advise
 from lanewarp.errors import InputError
 from lanewarp.model import Run
-from lanewarp.report import advice as words
-from lanewarp.report import sentences, tables
+from lanewarp.parser import StoreOnce, warn_of_second_value
+from lanewarp.report import tables
 
 # The built-in workloads' short forms of --axis. `take_further` reads those of any other.
 _AXES = ("pattern", "table-size", "selectivity", "threshold", "order")
+_ASKED = ("workload", "size", "resident", "type", "transfer", "launch", "threads")
 _DEFAULTS = {"data": "host", "reuse": "1", "cache": "hot"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE")
-    add("--workload", metavar="NAME", help="may be left out if the file has only one")
+    add("--workload", action=StoreOnce, metavar="NAME", help="may be left out if the file has only one")
     add("--size", metavar="N", help="elements: 1000003, 5e6, 2^20 or 64M; an input from a file has its own")
     add("--data", choices=SCOPE_OF_DATA, help="where the arrays are (default host: pageable memory)")
     add("--reuse", metavar="CALLS", help="calls for each round trip (default 1)")
     add(
         "--resident",
-        default="",
+        action="append",
+        default=[],
         metavar="ROLE,...",
         help="input arrays that are uploaded once and not counted",
     )
@@ -81,82 +73,25 @@ def take_further(parser: argparse.ArgumentParser, arguments: argparse.Namespace,
         arguments.axis.append(value if name == "set" else f"{name}={value}")
 
 
-def _count(option: str, value: str) -> int:
-    if (count := text.parse_count(value)) is None:
-        raise InputError(f"{option}: '{value}' is not a whole number from 1; write 1000003, 5e6, 2^20 or 64M")
-    return count
-
-
-def _question(run: Run, arguments: argparse.Namespace) -> Question:
-    axes = {axis: value for axis in ("input", *_AXES) if (value := vars(arguments)[axis]) is not None}
+def _advice(run: Run, arguments: argparse.Namespace) -> Advice:
+    given = vars(arguments)
+    axes = {axis: given[axis] for axis in ("input", *_AXES) if given[axis] is not None}
     for entry in arguments.axis:
         name, equals, value = entry.partition("=")
         if not equals:
             raise InputError(f"--axis: '{entry}' is not NAME=VALUE")
+        if axes.get(name, value) != value:
+            warn_of_second_value(name, axes[name], value)
         axes[name] = value
-    problem = find_problem(run, arguments.workload, arguments.type, arguments.cache, axes)
-    if arguments.size is None and not problem.input_name:
-        raise InputError("--size is missing")
-    own = sizes(run, problem)
-    n = own[-1] if arguments.size is None else _count("--size", arguments.size)
-    if problem.input_name and n not in own:
-        raise InputError(
-            f"{problem.input_name} has {problem.at(format(own[-1], ','))}, and says nothing of other sizes"
-        )
-    if arguments.data == "device" and arguments.transfer not in (None, "copy"):
-        raise InputError("--transfer: with --data device the CPU's transfers are plain copies")
-    resident = tuple(filter(None, map(str.strip, arguments.resident.split(","))))
-    reuse = _count("--reuse", arguments.reuse)
-    return Question(
-        problem, n, arguments.data, reuse, resident, arguments.transfer, arguments.threads, arguments.launch
-    )
-
-
-def _verdict_as_json(advice: Advice) -> dict[str, object]:
-    calls = advice.break_even
-    return {
-        "choice": advice.choice,
-        "cpu_seconds": advice.cpu_seconds.value,
-        "gpu_seconds": advice.gpu_seconds.value,
-        "cpu_interval": advice.cpu_seconds.bounds,
-        "gpu_interval": advice.gpu_seconds.bounds,
-        "gpu_speedup": advice.speedup.value,
-        "gpu_speedup_interval": advice.speedup.bounds,
-        "break_even_calls": None if calls in (None, math.inf) else calls,
-        "extrapolated": advice.is_extrapolated,
-    }
-
-
-def _each_as_json(choices: Mapping[str, Advice | str]) -> dict[str, object]:
-    return {name: None if isinstance(one, str) else _verdict_as_json(one) for name, one in choices.items()}
-
-
-def _as_json(run: Run, advice: Advice) -> dict[str, object]:
-    question = advice.question
-    return _verdict_as_json(advice) | {
-        "reason": words.reason(run, advice),
-        "transfer": advice.gpu.transfer,
-        "transfers": _each_as_json(by_transfer(run, question)),
-        "launch": advice.launch,
-        "launches": _each_as_json(by_launch(run, question)),
-        "workload": question.problem.workload,
-        "type": question.problem.type,
-        "cache": question.problem.cache,
-        "axes": words.axes(run, question),
-        "size": question.n,
-        "data": question.data,
-        "reuse": question.reuse,
-        "resident": question.resident,
-        "cases": words.case_names(advice),
-        "notes": words.notes(run, advice),
-        "warnings": sentences.warnings(run),
-    }
+    return advise(run, axis=axes, **{name: given[name] for name in (*_ASKED, *_DEFAULTS)})
 
 
 def _check(run: Run, arguments: argparse.Namespace) -> None:
-    asked = ("workload", "size", "resident", "type", "transfer", "launch", "threads", "input", "axis", *_AXES)
     given = vars(arguments)
-    if any(given[name] for name in asked) or arguments.reuse != _DEFAULTS["reuse"]:
+    if (
+        any(given[name] for name in (*_ASKED, "input", "axis", *_AXES))
+        or arguments.reuse != _DEFAULTS["reuse"]
+    ):
         raise InputError("--check scores every held-out case, and takes no other option but --json")
     for name in ("data", "cache"):
         if given[name] != _DEFAULTS[name]:
@@ -190,13 +125,8 @@ def run(arguments: argparse.Namespace) -> int:
         _check(measured, arguments)
         return 0
     try:
-        advice = advise(measured, _question(measured, arguments))
-        if advice.choice == "unclear":
-            raise InputError("under 6 repetitions there is no interval, so the choice is unclear")
+        advice = _advice(measured, arguments)
     except InputError as error:
         raise InputError(f"{arguments.file}: {error}") from None
-    as_json = arguments.json
-    print(
-        json.dumps(_as_json(measured, advice), indent=2) if as_json else words.explanation(measured, advice)
-    )
+    print(json.dumps(advice.to_dict(), indent=2) if arguments.json else advice)
     return 0

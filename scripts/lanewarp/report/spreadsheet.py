@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from lanewarp.analysis import limits
 from lanewarp.model import PLACEMENT_AXES, Case, Run
@@ -63,12 +63,15 @@ def _row(label: str, run: Run, case: Case) -> dict[str, object]:
     }
 
 
+def cases(runs: Collection[Run]) -> tuple[list[str], list[dict[str, object]]]:
+    """The columns, and a row for each case."""
+    rows = [_row(run.label, run, case) for run in runs for case in run.cases]
+    declared = {_column(axis) for run in runs for one in run.workloads.values() for axis in one.defaults}
+    return [*COLUMNS, *sorted(declared.union(*rows) - set(COLUMNS))], rows
+
+
 def cases_csv(runs: Mapping[str, Run]) -> str:
-    rows = [_row(run.label, run, case) for run in runs.values() for case in run.cases]
-    declared = {
-        _column(axis) for run in runs.values() for one in run.workloads.values() for axis in one.defaults
-    }
-    columns = [*COLUMNS, *sorted(declared.union(*rows) - set(COLUMNS))]
+    columns, rows = cases(runs.values())
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(map(cell, columns))

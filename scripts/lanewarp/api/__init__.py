@@ -1,0 +1,1 @@
+"""The functions that `import lanewarp` offers. docs/python.md describes them."""

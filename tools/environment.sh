@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154
 # Sourced by ./run, which sets $root: the conda environment and the Meson build.
 
+# shellcheck source=tools/cuda.sh
+source "$(dirname "${BASH_SOURCE[0]}")/cuda.sh"
+
 say() { printf 'lanewarp: %s\n' "$*" >&2; }
 
 fail() {
@@ -27,46 +30,6 @@ find_installer() {
   return 1
 }
 
-# The compiler behind the command $1, which may be a link or a wrapper script. It says where it lies, given a g++.
-real_nvcc() {
-  local folder
-  folder=$("$1" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p') || true
-  readlink -f "${folder:-$(dirname "$1")}/nvcc"
-}
-
-# The first nvcc that takes GCC 14, as 12.8 and later do, and whose toolkit has the layout that Meson needs.
-find_nvcc() {
-  local candidate release
-  for candidate in "${CUDA_PATH-}/bin/nvcc" "$(type -P nvcc)" "${CUDA_HOME-}/bin/nvcc" /usr/local/cuda/bin/nvcc; do
-    [[ -x $candidate ]] || continue
-    release=$("$candidate" --version | sed -n 's/.*release \([0-9]*\)\.\([0-9]*\).*/\1 * 100 + \2/p')
-    candidate=$(real_nvcc "$candidate")
-    if [[ -n $release && -d ${candidate%/bin/nvcc}/targets ]] && ((release >= 1208)); then
-      echo "$candidate"
-      return
-    fi
-  done
-  return 1
-}
-
-has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L >/dev/null 2>&1; }
-
-# Where the CUDA compiler comes from: system, conda or none. A command that only measures has no use for one without a
-# driver, but it keeps the CUDA side of a build that has it.
-cuda_origin() {
-  if [[ -n ${LANEWARP_CUDA-} ]]; then
-    echo "$LANEWARP_CUDA"
-  elif [[ -n ${only_measures-} ]] && ! has_nvidia_driver && ! grep -qs -e -Dcuda=enabled "$build_folder/.stamp"; then
-    echo none
-  elif find_nvcc >/dev/null; then
-    echo system
-  elif has_nvidia_driver; then
-    echo conda
-  else
-    echo none
-  fi
-}
-
 main_packages() {
   if [[ $(uname -m) == aarch64 ]]; then
     sed 's/sysroot_linux-64/sysroot_linux-aarch64/' "$root/environment.yml"
@@ -85,7 +48,7 @@ prefix_for() { echo "${2:-$(cache_folder)}/env-$(cksum <<<"$1" | cut -d' ' -f1)"
 # Prints the folder of the environment with the packages $1, after making it if need be: in the folder $2, or else
 # in the cache. Returns 3 if there is no installer.
 make_environment() {
-  local prefix installer
+  local prefix installer packages
   prefix=$(prefix_for "$@")
   (
     flock 9
@@ -94,7 +57,9 @@ make_environment() {
     say "installing packages from conda-forge into $prefix (once)"
     rm -rf "$prefix"
     echo "$1" >"$prefix.yml"
-    if ! CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$installer" env create -p "$prefix" -f "$prefix.yml" \
+    # Not `env create`, which has no --override-channels: Miniconda would stop at the terms of its default channels.
+    mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$prefix.yml")
+    if ! "$installer" create --yes -p "$prefix" --override-channels -c conda-forge "${packages[@]}" \
       >"$prefix.log" 2>&1 </dev/null; then
       tail -n 20 "$prefix.log" >&2
       fail "$(basename "$installer") could not make the environment; its log is $prefix.log"
@@ -120,14 +85,16 @@ ask_for_installer() {
 }
 
 enter_environment() {
-  local status=0 nvcc
+  local status=0 nvcc obstacle
   export PYTHONPATH=$root/scripts
   # Inherited flags would land after Meson's and change what is measured.
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CUFLAGS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS
   cuda=$(cuda_origin)
   [[ $cuda =~ ^(system|conda|none)$ ]] || fail "LANEWARP_CUDA is '$cuda'; valid: system, conda, none"
+  obstacle=$(why_no_toolkit_suits)
+  [[ -z $obstacle || -n ${LANEWARP_CUDA-} ]] || say "building for the CPU alone: $obstacle"
   if [[ $cuda == system ]]; then
-    nvcc=$(find_nvcc) || fail "LANEWARP_CUDA is 'system', but there is no CUDA toolkit of 12.8 or later with a targets folder"
+    nvcc=$(find_nvcc suits_this_machine || find_nvcc true) || fail "LANEWARP_CUDA is 'system', but there is no CUDA toolkit of 12.8 or later with a targets folder"
     export CUDA_PATH=${nvcc%/bin/nvcc}
     [[ $(readlink -f "$(type -P nvcc)") == "$nvcc" ]] || export PATH=$CUDA_PATH/bin:$PATH
   fi
@@ -138,7 +105,7 @@ enter_environment() {
   if ((status == 3)); then
     system_suffices || ask_for_installer
     if [[ $cuda == conda ]]; then
-      say "there is an NVIDIA driver, but no CUDA toolkit and no micromamba to bring one: building for the CPU"
+      say "there is an NVIDIA driver, but no CUDA toolkit that suits it and its card, and no micromamba to bring one: building for the CPU"
       cuda=none
     fi
     return
@@ -200,6 +167,7 @@ configure() {
       tail -n 20 "$folder/setup.log" >&2
       fail "Meson could not configure the build; LANEWARP_CUDA=none builds for the CPU alone"
     fi
+    sed -n 's/.*WARNING: \(the .* is left out\)/lanewarp: \1/p' "$folder/setup.log" >&2
     echo "$stamp" >"$folder/.stamp"
   ) 9<"$folder"
 }

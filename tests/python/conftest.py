@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from bare_machine import runner
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -13,6 +15,11 @@ def program():
     if not path.exists():
         pytest.skip("the program is not built, and LANEWARP_PROGRAM names none")
     return path
+
+
+@pytest.fixture
+def bare_machine(tmp_path):
+    return runner(tmp_path)
 
 
 @pytest.fixture

@@ -1,40 +1,12 @@
 """How ./run finds an environment and reads its arguments. Stand-ins take the place of what it calls."""
 
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-TOOLS = (
-    "bash", "env", "dirname", "basename", "readlink", "cat", "cksum", "cut", "mkdir", "rm", "flock", "sed",
-    "tail", "touch", "uname", "ls", "find", "date", "mktemp", "chmod", "ln", "cp", "grep",
-)  # fmt: skip
-
-
-@pytest.fixture
-def bare_machine(tmp_path):
-    """Runs a command with a PATH that holds only the shell's basics and the given stand-ins."""
-    (tmp_path / "bin").mkdir()
-    for tool in TOOLS:
-        (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
-
-    def run(command, **stand_ins):
-        for name, body in stand_ins.items():
-            path = tmp_path / "bin" / name.replace("_", "-")
-            path.write_text(f"#!/usr/bin/env bash\n{body}\n")
-            path.chmod(0o755)
-        environment = {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path), "root": str(ROOT)}
-        return subprocess.run(
-            ["bash", "-c", command], env=environment, capture_output=True, text=True, check=False
-        )
-
-    return run
-
+from bare_machine import INSTALLER, ROOT
 
 ENTER = 'source "$root/tools/environment.sh"; find_nvcc() { false; }; enter_environment; '
-INSTALLER = 'echo "${0##*/} $*" >>"$HOME/calls"; mkdir -p "$4"'
 
 
 def test_without_an_installer_or_packages_it_prints_one_line_to_paste(bare_machine):
@@ -58,7 +30,10 @@ def test_any_installer_makes_the_environment_once_and_outside_the_checkout(bare_
         assert done.stdout.startswith(f"{tmp_path}/.cache/lanewarp/env-")
         assert done.stdout.endswith("/bin/g++ cleared\n")
     (call,) = (tmp_path / "calls").read_text().splitlines()
-    assert call.startswith(f"{installer} env create")
+    # Miniconda stops at the terms of its default channels, and `env create` has no way to leave them out.
+    assert call.startswith(f"{installer} create --yes -p ")
+    assert " --override-channels -c conda-forge gxx=14 " in call
+    assert "nodefaults" not in call
 
 
 def test_a_failed_installation_is_shown_and_tried_again(bare_machine):

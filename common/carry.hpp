@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "common/float_pair.hpp"
 #include "common/ops.hpp"
 
 namespace lanewarp {
@@ -12,21 +13,24 @@ namespace lanewarp {
 template <class T, class Combine>
 inline constexpr bool is_rounded = std::is_floating_point_v<T> && std::is_same_v<Combine, Plus>;
 
-/// The type in which partial results meet: double for both floating-point sums.
+/// What f32 sums meet in. Only these compute capabilities do f64 at half the rate of f32; a GeForce takes 32
+/// or 64 times as long.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 600 || __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || \
+    __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+using WideFloat = double;
+#else
+using WideFloat = FloatPair;
+#endif
+// The host sizes the device's scratch.
+static_assert(sizeof(WideFloat) == sizeof(double) && alignof(WideFloat) == alignof(double));
+
+/// The type in which partial results meet.
 template <class T, class Combine = Plus>
-using Total = std::conditional_t<is_rounded<T, Combine>, double,
+using Total = std::conditional_t<is_rounded<T, Combine>,
+                                 std::conditional_t<std::is_same_v<T, float>, WideFloat, double>,
                                  std::conditional_t<std::is_same_v<Combine, Plus>, Wrapping<T>, T>>;
 
-/// Adds `term` to `sum`, and what that addition rounded away to `lost` (Knuth's two-sum).
-template <class V>
-LANEWARP_PORTABLE void add_compensated(V& sum, V& lost, V term) {
-  const V rounded = sum + term;
-  const V taken = rounded - sum;
-  lost += (sum - (rounded - taken)) + (term - taken);
-  sum = rounded;
-}
-
-/// For an f32 sum a double is wide enough; integers, minima and maxima are exact.
+/// For an f32 sum `WideFloat` is wide enough; integers, minima and maxima are exact.
 template <class T, class Combine = Plus>
 struct Carry {
   Total<T, Combine> sum = Combine::template identity<T>;

@@ -67,10 +67,7 @@ Context context_for(const Host& host, int threads) {
   const auto second = std::ranges::find(host.caches, 2, &CacheLevel::level);
   const CacheLevel& near = second == host.caches.end() ? host.caches.front() : *second;
   const CacheLevel& last = host.caches.back();
-  const auto reached = [&](const CacheLevel& cache) {
-    const auto cores_on_one = static_cast<std::size_t>(std::max(1, host.cores / cache.instances));
-    return cache.bytes * std::min<std::size_t>(cache.instances, ceil_div(threads, cores_on_one));
-  };
+  const auto reached = [&](const CacheLevel& cache) { return cache.bytes_reached_by(threads); };
   // A last cache this large is spread over a server's mesh. On one of 300 MiB, non-temporal stores to memory
   // were as fast or up to twice as fast as ordinary ones from just past the cores' own caches on.
   constexpr std::size_t vast_bytes = std::size_t{100} << 20U;

@@ -4,12 +4,14 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "common/host/arrays.hpp"
+#include "gpu/clocks.hpp"
 #include "gpu/kernel.hpp"
 
 namespace lanewarp::gpu {
@@ -86,16 +88,20 @@ class Gpu {
   /// Launches an empty kernel and waits for it.
   virtual void launch_nothing() = 0;
 
-  /// What a sample records beside its time. It takes microseconds.
-  virtual Counters conditions() const = 0;
+  /// It takes microseconds. Empty without NVML, as are the joules.
+  virtual std::optional<Clocks> clocks() const = 0;
 
-  /// Loads the device for a moment, then looks for a low clock and for other processes.
-  virtual std::vector<std::string> warnings() = 0;
+  /// The whole card's so far. It takes milliseconds, from any thread, and moves about ten times a second.
+  /// Cards before Volta have no such counter.
+  virtual std::optional<double> joules() const = 0;
+
+  /// On who else uses the device.
+  virtual std::vector<std::string> warnings() const = 0;
 };
 
 /// Creates the CUDA context, so it must come before any thread is pinned. Throws Unavailable, or UsageError
-/// when there are devices but none with this number.
-std::unique_ptr<Gpu> open(int ordinal);
+/// when there are devices but none with this number. Kernels keep to the limits of `smaller`, if given.
+std::unique_ptr<Gpu> open(int ordinal, const std::optional<Device>& smaller = std::nullopt);
 
 /// The CUDA and CCCL versions of this build; empty without CUDA.
 std::map<std::string, std::string> library_versions();

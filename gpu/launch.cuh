@@ -17,9 +17,7 @@ struct Configuration {
 template <class Kernel>
 void allow_shared_memory(Kernel* kernel, std::size_t bytes) {
   constexpr std::size_t opt_in_bytes = std::size_t{32} << 10U;  // 48 KiB, less room for static arrays
-  if (bytes <= opt_in_bytes) return;
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
-        "asking for shared memory");
+  if (bytes > opt_in_bytes) ask_for_shared_memory(reinterpret_cast<const void*>(kernel), bytes);
 }
 
 template <class... Parameters, class... Args>

@@ -1,4 +1,4 @@
-gpu_planning = files('runtime/geometry.cpp', 'runtime/steps.cpp', 'workloads/gather/plan.cpp')
+gpu_planning = files('runtime/cards.cpp', 'runtime/geometry.cpp', 'runtime/steps.cpp', 'workloads/gather/plan.cpp')
 gpu_dependencies = [openmp, fmt]
 gpu_archs = []
 cuda_flags = []
@@ -6,23 +6,12 @@ cuda_flags = []
 if with_cuda
   nvcc = meson.get_compiler('cuda')
   gpu_archs = get_option('gpu_archs')
-  if gpu_archs == ['major']
-    gpu_archs = nvcc.version().version_compare('<13') ? ['60', '70'] : []
-    gpu_archs += ['75', '80', '90']
-    gpu_archs += nvcc.version().version_compare('>=12.8') ? ['100', '120'] : []
-  elif gpu_archs == ['native']
-    gpu_archs = []
-    smi = find_program('nvidia-smi', required: false)
-    if smi.found()
-      cards = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
-      foreach card : cards.returncode() == 0 ? cards.stdout().replace('.', '').split() : []
-        if card not in gpu_archs
-          gpu_archs += card
-        endif
-      endforeach
-    endif
-    if gpu_archs == []
-      gpu_archs = ['75'] # the oldest that every toolkit knows; its PTX runs on all later cards
+  if gpu_archs in [['native'], ['major']]
+    chooser = meson.project_source_root() / 'tools/gpu_archs.sh'
+    chosen = run_command('bash', chooser, nvcc.cmd_array()[-1], gpu_archs[0], check: true)
+    gpu_archs = chosen.stdout().split()
+    if chosen.stderr() != ''
+      warning(chosen.stderr().strip())
     endif
   endif
 
@@ -31,6 +20,7 @@ if with_cuda
     cuda_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach
   cuda_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
+  cuda_flags += '-Wno-deprecated-gpu-targets'
 
   # Only NVML's header is needed. conda has it in a folder of its own, and a toolkit may lack it.
   nvml = dependency('nvidia-ml-12.9', required: false, include_type: 'system').partial_dependency(compile_args: true)

@@ -11,6 +11,28 @@ emulated_tests = static_library(
   dependencies: [harness, gtest, xsimd],
 )
 
+# The profiles are compiled in, so that the bundle's tests have them.
+profiles = {
+  'cpus': [
+    'core-i9-13900k',
+    'core-ultra-5-225u',
+    'dgx-spark',
+    'jetson-agx-orin',
+    'ryzen-9-7950x3d',
+    'ryzen-ai-9-hx-370',
+    'two-xeon-gold-6338',
+    'wsl2-core-i9-13900k',
+  ],
+  'gpus': ['a100', 'gtx-1080', 'h100', 'jetson-agx-orin', 'rtx-2060', 'rtx-3080', 'rtx-4060-laptop', 'rtx-4090', 'rtx-5090'],
+}
+profile_texts = ''
+foreach folder, names : profiles
+  foreach name : names
+    profile_texts += '{"@0@/@1@", R"json(@2@)json"},\n'.format(folder, name, fs.read('profiles' / folder / name + '.json'))
+  endforeach
+endforeach
+configure_file(input: '../loops/text.in', output: 'profiles.inc', configuration: {'TEXT': profile_texts})
+
 tests = executable(
   'lanewarp-tests',
   'cpp/archives_test.cpp',
@@ -18,6 +40,7 @@ tests = executable(
   'cpp/checks_test.cpp',
   'cpp/columns_test.cpp',
   'cpp/core_test.cpp',
+  'cpp/energy_test.cpp',
   'cpp/formats_test.cpp',
   'cpp/gpu_checks_test.cpp',
   'cpp/gpu_planning_test.cpp',
@@ -29,14 +52,17 @@ tests = executable(
   'cpp/loops_test.cpp',
   'cpp/main.cpp',
   'cpp/plan_test.cpp',
+  'cpp/profiles.cpp',
+  'cpp/profiles_test.cpp',
   'cpp/rounds_test.cpp',
   'cpp/spatter_test.cpp',
   'cpp/tables_test.cpp',
+  'cpp/throttling_test.cpp',
   'cpp/user_data_test.cpp',
   'fuzz/read_input.cpp',
   override_options: unity + {'optimization': '0'}, # the kernels under test are in the libraries
   link_whole: emulated_tests,
-  dependencies: [harness_with['lanewarp-tests'], gtest, libarchive],
+  dependencies: [harness_with['lanewarp-tests'], gtest, json, libarchive],
   link_language: 'cpp',
   build_rpath: '$ORIGIN/../lib', # for the bundle
 )

@@ -315,11 +315,13 @@ void add_run_options(CLI::App& app, Options& options) {
   group.value("--label", "TEXT", "names the run in charts and tables")->each([&](const std::string& text) {
     options.label = text;
   });
-  group.whole("--device", "N", "which GPU (default 0)", std::numeric_limits<int>::max(), options.device);
+  group.whole("--device", "N", "which GPU (default 0)", std::numeric_limits<int>::max(),
+              options.selection.device);
   group.whole("--seed", "N", "of the generated data (default 1)", std::numeric_limits<std::uint64_t>::max(),
               options.seed);
   group.value("--time-limit", "SECONDS", "drop the largest sizes to stay within it; 0 for none")
       ->check(stored_by([&](const std::string& text) { options.time_limit = parse_number(text, 0, 1e9); }));
+  group.flag("--energy", "afterwards meter the fastest cases at three sizes, for 5 s each", options.energy);
 }
 
 void add_google_benchmark_options(CLI::App& app, Options& options) {
@@ -483,6 +485,8 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments, co
     options.format = Format::json;
     options.display_aggregates_only = false;
   }
+  if (options.energy && (options.dry_run || options.command == Command::verify))
+    throw UsageError("--energy needs a timed run, to know the fastest cases");
   return options;
 }
 

@@ -5,11 +5,10 @@
 #include <algorithm>
 
 #include "benchmarks/cli/command_line.hpp"
+#include "benchmarks/cli/info.hpp"
 #include "benchmarks/cli/inspect.hpp"
 #include "benchmarks/cli/process.hpp"
 #include "benchmarks/measure/run.hpp"
-#include "benchmarks/output/build_info.hpp"
-#include "benchmarks/output/description.hpp"
 #include "benchmarks/output/progress.hpp"
 #include "benchmarks/output/standard_output.hpp"
 #include "benchmarks/tried/manifest.hpp"
@@ -19,48 +18,6 @@
 
 namespace lanewarp {
 namespace {
-
-std::string in_units(std::size_t bytes) { return format_bytes(static_cast<double>(bytes)); }
-
-void print_info(const Machine& machine, Format format) {
-  const std::vector<std::string> warnings = collect_warnings(machine);
-  if (format == Format::json) {
-    print_out(
-        "{}\n",
-        to_text({{"machine", describe_machine(machine)}, {"build", describe_build()}, {"warnings", warnings}},
-                2));
-    return;
-  }
-  const Host& host = machine.host;
-  const auto line = [](std::string_view topic, const std::string& text) {
-    print_out("{:<10}{}\n", topic, printable(text));
-  };
-  line("CPU", fmt::format("{}: {} cores, {} threads in use, {} NUMA node(s)", host.model, host.cores,
-                          host.all_threads, host.numa_nodes));
-  line("SIMD", fmt::format("{}", fmt::join(simd_variants(), " ")));
-  for (const CacheLevel& cache : host.caches) {
-    const std::string size = fmt::format("{} x {}", cache.instances, in_units(cache.bytes));
-    if (cache.level == 0) {
-      line("cache", size + ", assumed");
-    } else {
-      line(fmt::format("L{}", cache.level), size);
-    }
-  }
-  line("memory", fmt::format("{} available; huge pages: {}", in_units(machine.host_bytes), huge_page_mode()));
-  if (const auto& device = machine.device) {
-    line("GPU", fmt::format("{}: compute capability {}.{}, {} SMs, {} L2", device->name, device->major,
-                            device->minor, device->sm_count, in_units(device->l2_bytes)));
-    line("", fmt::format("{} available, peak memory bandwidth {:.0f} GB/s; driver {} (CUDA {})",
-                         in_units(machine.device_bytes), device->peak_bandwidth / 1e9, device->driver,
-                         device->driver_cuda));
-  } else {
-    line("GPU", "none: " + machine.why_no_gpu);
-  }
-  const BuildInfo& build = build_info();
-  line("build", fmt::format("lanewarp {} ({}), {}{}{}", build.version, build.commit, build.compiler,
-                            build.cuda_compiler.empty() ? "" : ", ", build.cuda_compiler));
-  for (const std::string& warning : warnings) line("warning", warning);
-}
 
 std::optional<OutputFile> open_output(const Options& options) {
   if (options.out.empty() || options.command == Command::list) return std::nullopt;
@@ -99,7 +56,8 @@ int run_command(const std::vector<std::string>& arguments, const Registry& regis
   std::optional<OutputFile> file = open_output(*options);
 
   const bool wants_gpu = options->selection.includes(Side::gpu) && options->command != Command::inspect;
-  const Machine machine = open_machine(wants_gpu ? std::optional(options->device.value_or(0)) : std::nullopt);
+  const Machine machine =
+      open_machine(wants_gpu ? std::optional(options->selection.device.value_or(0)) : std::nullopt);
   if (options->command == Command::info) {
     print_info(machine, options->format);
     return 0;

@@ -199,7 +199,14 @@ void Measurement::count(std::size_t k, const Counters& facts, const Footprint& f
   set("download_bytes", gpu::download_bytes(problem_) + checked.counted_bytes);
   if (const double flops = problem_.workload->flops(problem_); flops > 0) set("flops", flops);
   if (one.is_timed_on_device()) set("clock_error_ns", event_error_ns);
-  set("cpu_threads", fixture_->wake(one));
+  const int threads = fixture_->wake(one);
+  set("cpu_threads", threads);
+  if (one.side == Side::cpu && threads < one.threads) {
+    outcome.warnings.push_back(
+        fmt::format("the cases named threads:{} ran on {}, since {}", one.threads, threads,
+                    threads == machine_.host.thread_limit ? fmt::format("OMP_THREAD_LIMIT is {}", threads)
+                                                          : "OpenMP gave no more"));
+  }
   if (!team::pinning_failure().empty()) {
     outcome.warnings.push_back(fmt::format(
         "a thread could not be pinned to {}, so it may move or share a core", team::pinning_failure()));
@@ -216,16 +223,19 @@ void Measurement::count(std::size_t k, const Counters& facts, const Footprint& f
   outcome.implementation = one.implementations[timings_[k].chosen].name();
 }
 
-Sample Measurement::take_sample(std::size_t k, int round) {
+Throttling::Taken Measurement::time_sample(std::size_t k, int round) {
   const Case& one = group_.cases[k];
   const std::int64_t calls = outcomes_[k].calls;
   // Starting the library's clock takes about a microsecond, so it times only repetitions that are known to be
   // long.
   const bool manual = fixture_->needs_manual_time(one) || one.is_back_to_back() || method_.calls ||
                       method_.min_seconds < 0.001;
-  Sample sample{.round = round};
+  gpu::Gpu* const gpu = one.side == Side::gpu ? machine_.gpu.get() : nullptr;
+  Throttling::Taken taken{{.round = round}};
+  Sample& sample = taken.sample;
   sample.seconds = run_repetition(calls, manual, [&](benchmark::State& state) {
     const BoundCall call = warmed_up(k, timings_[k].chosen, calls);
+    if (gpu != nullptr) taken.before = gpu->clocks();
     const long preemptions_before = preemptions();
     if (manual) {
       while (state.KeepRunningBatch(calls)) state.SetIterationTime(fixture_->time(one, call, calls));
@@ -233,12 +243,24 @@ Sample Measurement::take_sample(std::size_t k, int round) {
       for ([[maybe_unused]] auto iteration : state) call();
     }
     const auto preempted = static_cast<double>(preemptions() - preemptions_before);
-    sample.seen = time_references(one.side == Side::gpu ? machine_.gpu.get() : nullptr, call.context.threads);
+    if (gpu != nullptr) taken.after = gpu->clocks();
+    sample.seen = time_references(gpu, call.context.threads);
     sample.seen["preemptions"] = preempted;
-    if (one.side == Side::gpu) sample.seen.merge(machine_.gpu->conditions());
   });
   sample.at = method_.clock.seconds();
-  return sample;
+  return taken;
+}
+
+Sample Measurement::take_sample(std::size_t k, int round) {
+  if (group_.cases[k].side == Side::cpu) return time_sample(k, round).sample;
+  return method_.throttling->sample(
+      *machine_.gpu, [&] { return time_sample(k, round); }, outcomes_[k].throttled);
+}
+
+std::function<void()> Measurement::untimed_calls(std::size_t k) {
+  if (!fixture_) fill(Data::timed);
+  const std::int64_t calls = outcomes_[k].calls;
+  return [calls, call = warmed_up(k, timings_[k].chosen, calls)] { call.repeat(calls); };
 }
 
 /// Every other round runs backwards, so that no case always follows the same one.

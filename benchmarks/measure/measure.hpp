@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -12,6 +13,7 @@
 
 #include "benchmarks/measure/fixture.hpp"
 #include "benchmarks/measure/outcome.hpp"
+#include "benchmarks/measure/throttling.hpp"
 #include "common/host/clock.hpp"
 
 namespace lanewarp {
@@ -25,6 +27,7 @@ struct Method {
   double min_seconds = 0;
   std::optional<std::int64_t> calls{};  ///< in a repetition, in place of `min_seconds`
   Clock clock{};                        ///< of the run
+  std::shared_ptr<Throttling> throttling = std::make_shared<Throttling>();
 };
 
 /// Called between any two pieces of work. It may throw to abandon them.
@@ -43,6 +46,9 @@ class Measurement {
 
   /// A sample of each of these cases. One that they have of this round is replaced.
   void take_round(int round, std::span<const std::size_t> cases);
+
+  /// Each use of the result makes as many calls of a case as a sample does. It is good until the next round.
+  std::function<void()> untimed_calls(std::size_t k);
 
   /// Frees the arrays. The next round makes them again, with the same values at other addresses.
   void free_arrays();
@@ -66,6 +72,7 @@ class Measurement {
   void choose_calls(std::size_t k);
   void calibrate(std::size_t k);
   void count(std::size_t k, const Counters& facts, const Footprint& footprint);
+  Throttling::Taken time_sample(std::size_t k, int round);
   Sample take_sample(std::size_t k, int round);
 
   const Group& group_;

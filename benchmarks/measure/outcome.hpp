@@ -27,6 +27,7 @@ struct Outcome {
   std::vector<Sample> samples{};
   std::vector<Sample> replaced{};  ///< those of disturbed rounds that were taken again
   Counters counters{};
+  std::vector<Sample> throttled{};  ///< those that were discarded for the GPU's clock
 
   bool stands() const { return fault.empty() && skipped.empty(); }
   std::vector<double> seconds() const;

@@ -59,21 +59,43 @@ std::string first_few(std::vector<std::string> names) {
                      names.size() > shown ? fmt::format(" and {} more", names.size() - shown) : "");
 }
 
-void report(const Disturbances& found, ResultFile& result) {
-  const auto warn = [&](const std::string& warning) {
-    say("warning: " + warning);
-    result.warn(warning);
-  };
+void warn(ResultFile& result, const std::string& warning) {
+  if (result.warn(warning)) say("warning: " + warning);
+}
+
+/// Says what `--energy` will lack before the run, while it can still be stopped.
+Json describe_meters(const EnergyMeters& meters, const Plan& plan, ResultFile& result) {
+  const bool uses_gpu = std::ranges::any_of(plan.groups, &Group::uses_gpu);
+  if (const std::string& why = meters.why_not(Side::cpu); !why.empty()) {
+    warn(result, fmt::format("the CPU's energy is not measured{}: {}",
+                             uses_gpu ? ", so the GPU's lacks the waiting host" : "", why));
+  }
+  if (const std::string& why = meters.why_not(Side::gpu); uses_gpu && !why.empty())
+    warn(result, "the GPU's energy is not measured: " + why);
+  return {{"cpu_zones", meters.cpu_zones()}, {"windows", Json::array()}};
+}
+
+Json describe_window(const Case* subject, const Window& window) {
+  Json row{{"name", subject != nullptr ? subject->name() : "idle"},
+           {"seconds", window.seconds},
+           {"calls", window.calls}};
+  if (window.cpu_joules) row["cpu_joules"] = *window.cpu_joules;
+  if (window.gpu_joules) row["gpu_joules"] = *window.gpu_joules;
+  return row;
+}
+
+void report(const Disturbances& found, const Throttling& throttling, ResultFile& result) {
+  for (const std::string& warning : throttling.warnings()) warn(result, warning);
   std::map<std::string, std::vector<std::string>> by_cause;
   for (const auto& [name, cause, rounds] : found.remaining) {
     result.note_disturbed({name, fmt::format("{} in {}", cause, rounds)});
     by_cause[cause].push_back(name);
   }
   for (const auto& [cause, names] : by_cause)
-    warn(fmt::format("{} during rounds of {}", cause, first_few(names)));
+    warn(result, fmt::format("{} during rounds of {}", cause, first_few(names)));
   if (!found.mended.empty())
-    warn(fmt::format("another process was busy for a while, so rounds were taken again for {}",
-                     first_few(found.mended)));
+    warn(result, fmt::format("another process was busy for a while, so rounds were taken again for {}",
+                             first_few(found.mended)));
 }
 
 }  // namespace
@@ -91,10 +113,10 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
   ResultFile result(context, describe_run(options, method, registry, machine), std::move(file));
   for (const Omission& omission : plan.omitted) result.omit(omission);
   for (const std::string& warning : plan.warnings) result.warn(warning);
-  for (const std::string& warning : collect_warnings(machine)) {
-    say("warning: " + warning);
-    result.warn(warning);
-  }
+  for (const std::string& warning : collect_warnings(machine)) warn(result, warning);
+  std::optional<EnergyMeters> meters;
+  Json energy;
+  if (options.energy) energy = describe_meters(meters.emplace(machine), plan, result);
 
   Runner runner(plan, machine, method, time_limit_for(options, plan.preset));
   std::mutex saving;  // against the deadline's thread, which keeps it once it has it
@@ -143,9 +165,17 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
       runner.add_rounds(end > 0 ? end : never);
       runner.repeat_disturbed_rounds();
     }
+    if (meters) {
+      runner.measure_energy(*meters, !options.selection.types.empty(),
+                            [&](const Case* subject, const Window& window) {
+                              const std::scoped_lock lock(saving);
+                              energy["windows"].push_back(describe_window(subject, window));
+                              result.set("energy", energy);
+                            });
+    }
   } catch (const Interrupted& interrupt) {
     runner.clear_progress();
-    report(runner.disturbances(), result);
+    report(runner.disturbances(), *method.throttling, result);
     break_off();
     return 128 + interrupt.signal;
   } catch (...) {
@@ -153,7 +183,13 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
     finish(false);
     throw;
   }
-  if (!options.dry_run) report(runner.disturbances(), result);
+  if (!options.dry_run) report(runner.disturbances(), *method.throttling, result);
+  if (meters && energy["windows"].empty()) {
+    warn(result,
+         "--energy measured nothing: it takes a meter, and a case with a hot cache that is not in "
+         "scope:kernel "
+         "and needs no fresh input for each call");
+  }
   finish(true);
   say(fmt::format("{} cases measured in {:.0f} s{}{}", runner.right, clock.seconds(),
                   runner.wrong == 0 ? "" : fmt::format(", {} WRONG", runner.wrong),

@@ -195,6 +195,45 @@ void Runner::repeat_disturbed_rounds() {
   progress_.clear();
 }
 
+void Runner::measure_energy(EnergyMeters& meters, bool every_type,
+                            const std::function<void(const Case*, const Window&)>& on_window) {
+  std::vector<std::span<const Outcome>> groups;
+  for (Admitted& one : admitted_) groups.emplace_back(one.measurement.outcomes());
+  std::vector<CasePlace> places = cases_for_energy(groups, every_type);
+  std::erase_if(places, [&](CasePlace at) {
+    return !meters.why_not(groups[at.group][at.place].subject->side).empty();
+  });
+  if (places.empty()) return;
+
+  std::size_t windows_left = 1 + (energy_windows * places.size());
+  const auto announce = [&](const std::string& what) {
+    const double each = meters.lead_seconds + meters.window_seconds;
+    progress_.begin(plan_.case_count(), "energy, " + what, static_cast<double>(windows_left--) * each);
+  };
+  announce("idle");
+  on_window(nullptr, meters.idle());
+  std::vector<std::vector<Window>> windows(places.size());
+  for (int pass = 0; pass < energy_windows; ++pass) {
+    for (std::size_t k = 0; k < places.size(); ++k) {
+      Measurement& measurement = admitted_[places[k].group].measurement;
+      Outcome& outcome = measurement.outcomes()[places[k].place];
+      announce(outcome.subject->name());
+      const auto make_calls = [this, calls = measurement.untimed_calls(places[k].place)] {
+        stop_if_interrupted();
+        calls();
+      };
+      const Window window =
+          meters.during(outcome.subject->side, make_calls, static_cast<double>(outcome.calls));
+      windows[k].push_back(window);
+      on_window(outcome.subject, window);
+      count_energy(outcome, windows[k]);
+      on_outcomes(measurement.outcomes());
+      if (k + 1 == places.size() || places[k + 1].group != places[k].group) measurement.free_arrays();
+    }
+  }
+  progress_.clear();
+}
+
 Disturbances Runner::disturbances() {
   const Usual usual = note_conditions();
   Disturbances found;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "benchmarks/measure/disturbance.hpp"
+#include "benchmarks/measure/energy.hpp"
 #include "benchmarks/measure/forecast.hpp"
 #include "benchmarks/measure/schedule.hpp"
 #include "benchmarks/output/progress.hpp"
@@ -49,6 +50,11 @@ class Runner {
   /// for open verdicts, and the smallest groups first. It is decided once, so that no verdict is retried
   /// until it comes out.
   void add_rounds(double end_seconds);
+
+  /// Meters the fastest cases, whatever the time limit. `on_window` gets each window, and first an idle one
+  /// with no case.
+  void measure_energy(EnergyMeters& meters, bool every_type,
+                      const std::function<void(const Case*, const Window&)>& on_window);
 
   /// Marks the samples of disturbed rounds, and says for each case what became of them.
   Disturbances disturbances();

@@ -38,6 +38,11 @@ void print_line(const Outcome& outcome, std::size_t name_width) {
     remark += fmt::format("{}inaccurate: error {:.1e}", remark.empty() ? "" : "; ",
                           outcome.counters.at("rel_error"));
   }
+  if (outcome.counters.contains("joules")) {
+    const bool lacks_host = !outcome.counters.contains("cpu_joules");
+    remark += fmt::format("{}{:.3g} J a call{}", remark.empty() ? "" : "; ", outcome.counters.at("joules"),
+                          lacks_host ? " without the host" : "");
+  }
   // What a user's file made of an axis that it settles.
   const Problem& problem = outcome.subject->problem;
   for (const Axis& axis : problem.workload->definition().axes) {

@@ -28,16 +28,28 @@ std::string without_paths(const std::string& flags) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-Json describe_cpu(const Host& host) {
+Json describe_cpu(const Machine& machine) {
+  const Host& host = machine.host;
   Json caches = Json::array();
   for (const CacheLevel& cache : host.caches) {
     caches.push_back({{"level", cache.level}, {"bytes", cache.bytes}, {"instances", cache.instances}});
+    for (const auto& [bytes, first_thread] : cache.each) {
+      caches.back()["sizes"].push_back(bytes);
+      caches.back()["first_threads"].push_back(first_thread);
+    }
   }
   const char* wait_policy = std::getenv("OMP_WAIT_POLICY");
   return {{"model", host.model},
+          {"vendor", host.identity.vendor},
+          {"family", host.identity.family},
+          {"model_number", host.identity.model},
+          {"stepping", host.identity.stepping},
+          {"microarchitecture", host.identity.microarchitecture()},
+          {"virtual", is_virtual(machine.root)},
           {"instruction_sets", simd_variants()},
           {"cores", host.cores},
           {"performance_cores", host.performance_cores},
+          {"cores_by_kind", host.cores_by_kind},
           {"numa_nodes", host.numa_nodes},
           {"processors", host.processors},
           {"all_threads", host.all_threads},
@@ -57,7 +69,13 @@ Json describe_gpu(const gpu::Device& device) {
           {"memory_bytes", device.memory_bytes},
           {"l2_bytes", device.l2_bytes},
           {"max_shared_bytes", device.max_shared_bytes},
+          {"shared_bytes_per_sm", device.shared_bytes_per_sm},
           {"pin_rate", device.peak_bandwidth},
+          {"integrated", device.is_integrated},
+          {"pcie_generation", device.pcie_generation},
+          {"pcie_width", device.pcie_width},
+          {"ptx_version", device.ptx_version},
+          {"limited_to", device.limited_to},
           {"drives_display", device.drives_display},
           {"driver", device.driver},
           {"driver_cuda", device.driver_cuda}};
@@ -91,7 +109,7 @@ Json describe_machine(const Machine& machine) {
   utsname system{};
   uname(&system);
   return {{"system", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
-          {"cpu", describe_cpu(machine.host)},
+          {"cpu", describe_cpu(machine)},
           {"memory_bytes", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)},
           {"gpu", machine.device ? describe_gpu(*machine.device) : Json()},
           {"why_no_gpu", machine.why_no_gpu}};
@@ -147,7 +165,7 @@ Json describe_variants(const Registry& registry) {
 }
 
 std::vector<std::string> collect_warnings(const Machine& machine) {
-  std::vector<std::string> warnings = host_warnings(machine.host);
+  std::vector<std::string> warnings = host_warnings(machine.host, machine.root);
   if (machine.gpu) std::ranges::move(machine.gpu->warnings(), std::back_inserter(warnings));
   if (build_info().optimization != "3") {
     warnings.push_back(

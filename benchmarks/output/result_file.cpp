@@ -48,6 +48,8 @@ void ResultFile::observe(std::string_view claim, const gpu::Observation& observa
   }
 }
 
+void ResultFile::set(std::string_view key, Json value) { run_[key] = std::move(value); }
+
 bool ResultFile::warn(const std::string& warning) { return add_once(run_["warnings"], warning); }
 
 void ResultFile::update(std::span<const Outcome> outcomes) {
@@ -85,6 +87,8 @@ std::string ResultFile::text(bool aggregates) const {
     for (const Json& row : rows_of(outcome, family, aggregates)) append_row(shown, row);
     for (const Sample& sample : outcome.replaced)
       append_row(lists["replaced"], row_of(outcome, family, sample));
+    for (const Sample& sample : outcome.throttled)
+      append_row(lists["throttled"], row_of(outcome, family, sample));
     if (!aggregates) continue;
     for (const Json& row : rows_of(outcome, family, false)) append_row(lists["rows"], row);
   }

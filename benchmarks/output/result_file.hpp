@@ -21,6 +21,8 @@ class ResultFile {
   void omit(const Omission& omission);
   void note_disturbed(const Omission& note);
   void observe(std::string_view claim, const gpu::Observation& observation);
+  /// A further part of the `lanewarp` key.
+  void set(std::string_view key, Json value);
   /// False if it was there already.
   bool warn(const std::string& warning);
 

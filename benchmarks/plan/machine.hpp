@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,10 +19,12 @@ struct Machine {
   std::size_t device_bytes = 0;  ///< available
   std::string why_no_gpu{};
   std::shared_ptr<gpu::Gpu> gpu{};
+  std::filesystem::path root = "/";  ///< of /proc and /sys
 };
 
 /// Opens GPU number `device` if one is given, and only then configures the team: the driver's threads would
-/// otherwise inherit the one core that this thread is pinned to.
+/// otherwise inherit the one core that this thread is pinned to. LANEWARP_GPU_PROFILE may name the profile of
+/// a smaller card, whose limits the kernels then keep to.
 Machine open_machine(std::optional<int> device);
 
 }  // namespace lanewarp

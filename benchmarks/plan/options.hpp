@@ -50,6 +50,7 @@ struct Selection {
   ReadOptions reading{};
   std::optional<int> index_base{};
   std::string filter{};
+  std::optional<int> device{};
 
   bool includes(Side side) const;
 
@@ -60,13 +61,13 @@ struct Selection {
 struct Options {
   Command command = Command::bench;
   Selection selection{};
-  std::optional<int> device{};
   std::uint64_t seed = 1;
   std::optional<int> repetitions{};
   std::optional<double> min_seconds{};
   std::optional<std::int64_t> calls{};  ///< for each repetition, in place of `min_seconds`
   std::optional<double> time_limit{};
   bool dry_run = false;
+  bool energy = false;
   bool report_aggregates_only = false;   ///< in the file and on standard output
   bool display_aggregates_only = false;  ///< on standard output
   std::map<std::string, std::string> context{};

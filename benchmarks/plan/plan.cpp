@@ -10,6 +10,7 @@
 
 #include "benchmarks/plan/expand.hpp"
 #include "benchmarks/plan/feeding.hpp"
+#include "benchmarks/plan/idle_options.hpp"
 #include "benchmarks/plan/input_warnings.hpp"
 #include "benchmarks/plan/limits.hpp"
 #include "common/error.hpp"
@@ -164,6 +165,12 @@ std::string lack_of_memory(const Group& group, const Machine& machine, std::size
       group.host_bytes(machine.host) + (group.problem.array_bytes() / 32) + input_bytes + host_reserve_bytes;
   if (on_host > machine.host_bytes) return lack("host", on_host, machine.host_bytes);
   const std::size_t on_device = machine.device ? group.device_bytes(*machine.device) : 0;
+  // CUDA's count of an integrated GPU's free memory is the same memory again, less the page cache.
+  if (machine.device && machine.device->is_integrated) {
+    return on_host + on_device > machine.host_bytes
+               ? lack("host and the GPU, which share it", on_host + on_device, machine.host_bytes)
+               : "";
+  }
   return on_device > machine.device_bytes ? lack("GPU", on_device, machine.device_bytes) : "";
 }
 
@@ -304,6 +311,8 @@ Plan make_plan(const Selection& selection, const Registry& registry, const Machi
   std::erase_if(cases, [&](const Case& one) { return !matches(one.name()); });
   plan.groups = group_cases(std::move(cases));
   std::ranges::move(input_warnings(plan.groups), std::back_inserter(plan.warnings));
+  std::ranges::move(oversubscription_warnings(plan.groups, machine.host), std::back_inserter(plan.warnings));
+  std::ranges::move(idle_options(selection, registry, plan.groups), std::back_inserter(plan.notes));
   if (plan.preset.has_claims && machine.device && selection.includes(Side::gpu)) {
     std::ranges::copy_if(
         registry.gpu.observers, std::back_inserter(plan.observers),

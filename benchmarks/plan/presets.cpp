@@ -25,7 +25,8 @@ Names all_cpu_variants() {
   return variants;
 }
 
-Preset quick(const Host& host) {
+Preset quick(const Machine& machine) {
+  const Host& host = machine.host;
   const std::string widest = simd_variants().back();
   const Sizes sizes = ladder(smallest, largest, 2);
   const Sizes steps = ladder(12, 20, 8);
@@ -67,8 +68,10 @@ Preset quick(const Host& host) {
        .scopes = {call, pinned, pageable}},
   };
   // Sizes go up fourfold, so each workload ends at the first one whose arrays hold this much.
+  const std::size_t largest_cache =
+      std::max(host.caches.back().total_bytes(), machine.device ? machine.device->l2_bytes : 0);
   const std::size_t past_the_cache =
-      std::clamp(4 * host.caches.back().total_bytes(), std::size_t{128} << 20U, std::size_t{768} << 20U);
+      std::clamp(4 * largest_cache, std::size_t{128} << 20U, std::size_t{768} << 20U);
   for (Sweep& sweep : sweeps) sweep.most_bytes = (4 * past_the_cache) - 1;
   return {.sweeps = sweeps, .repetitions = 7, .min_seconds = 0.0015, .time_limit = 58};
 }
@@ -270,7 +273,7 @@ std::vector<int> thread_counts_between(const Host& host) {
 }
 
 Preset make_preset(std::string_view name, const Machine& machine) {
-  if (name == "quick") return quick(machine.host);
+  if (name == "quick") return quick(machine);
   if (name == "full") return full(machine.host);
   if (name == "calls") return calls();
   if (name == "peers") return peers();

@@ -47,7 +47,7 @@ class Trial {
   void describe() {
     const bool wants_gpu = options_.selection.includes(Side::gpu) && options_.command != Command::inspect;
     const Machine machine =
-        open_machine(wants_gpu ? std::optional(options_.device.value_or(0)) : std::nullopt);
+        open_machine(wants_gpu ? std::optional(options_.selection.device.value_or(0)) : std::nullopt);
     std::set<std::string> running;
     if (manifest_.trial().at("plans")) {
       for (const Group& group : make_plan(options_.selection, registry_, machine, false).groups) {
@@ -126,7 +126,7 @@ class Trial {
 
   /// A variant on the GPU at its smallest size: on its own, and then from a graph.
   void launch() {
-    const Machine machine = open_machine(options_.device.value_or(0));
+    const Machine machine = open_machine(options_.selection.device.value_or(0));
     Selection selection = plain_selection(Side::gpu, manifest_.trial().at("variant"));
     selection.scopes = {Scope::call};
     Group group = make_plan(selection, registry_, machine, false).groups.front();

@@ -1,7 +1,6 @@
 #include "common/host/host.hpp"
 
 #include <fmt/format.h>
-#include <hwloc.h>
 #include <omp.h>
 #include <unistd.h>
 
@@ -9,99 +8,19 @@
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
-#include <map>
-#include <memory>
-#include <span>
-#include <stdexcept>
-#include <tuple>
+#include <numeric>
 
 #include "common/host/system_files.hpp"
 #include "common/host/team.hpp"
+#include "common/host/topology.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
 namespace {
 
-using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
-
-Topology load_topology(const std::string& synthetic) {
-  hwloc_topology_t raw = nullptr;
-  if (hwloc_topology_init(&raw) != 0) throw std::runtime_error("hwloc cannot start");
-  Topology topology(raw, &hwloc_topology_destroy);
-  const int chosen = synthetic.empty()
-                         ? hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
-                                                             HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING)
-                         : hwloc_topology_set_synthetic(raw, synthetic.c_str());
-  if (chosen != 0 || hwloc_topology_load(raw) != 0)
-    throw std::runtime_error("hwloc cannot read the topology");
-  return topology;
-}
-
-/// hwloc ranks kinds of core by speed, and tells apart even cores that differ only in their turbo limit. So
-/// only the slowest kind counts as efficiency cores, and only when the kinds differ in more than frequency.
-bool is_efficiency_core(hwloc_topology_t topology, hwloc_obj_t processor) {
-  if (hwloc_cpukinds_get_nr(topology, 0) < 2) return false;
-  const int kind = hwloc_cpukinds_get_by_cpuset(topology, processor->cpuset, 0);
-  unsigned count = 0;
-  hwloc_info_s* infos = nullptr;
-  if (kind < 0 || hwloc_cpukinds_get_info(topology, kind, nullptr, nullptr, &count, &infos, 0) != 0)
-    return false;
-  bool by_capacity = false;
-  for (const hwloc_info_s& info : std::span(infos, count)) {
-    if (std::string_view(info.name) == "CoreType") return std::string_view(info.value) == "IntelAtom";
-    by_capacity = by_capacity || std::string_view(info.name) == "LinuxCapacity";
-  }
-  return by_capacity && kind == 0;
-}
-
-void order_processors(hwloc_topology_t topology, Host& host) {
-  std::map<hwloc_obj_t, int> seen_on_core;
-  std::vector<std::tuple<int, bool, unsigned, unsigned>> ranked;  // sibling, efficiency, logical, system
-  hwloc_obj_t processor = nullptr;
-  while ((processor = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, processor)) != nullptr) {
-    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, processor);
-    const int sibling = seen_on_core[core != nullptr ? core : processor]++;
-    const bool efficiency = is_efficiency_core(topology, processor);
-    ranked.emplace_back(sibling, efficiency, processor->logical_index, processor->os_index);
-    if (sibling == 0) ++host.cores;
-    if (sibling == 0 && !efficiency) ++host.performance_cores;
-  }
-  std::ranges::sort(ranked);
-  for (const auto& entry : ranked) host.processors.push_back(static_cast<int>(std::get<3>(entry)));
-}
-
-void read_caches(hwloc_topology_t topology, Host& host) {
-  for (const auto type : {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L4CACHE}) {
-    const hwloc_obj* first = hwloc_get_obj_by_type(topology, type, 0);
-    if (first == nullptr || first->attr->cache.size == 0) continue;
-    host.caches.push_back({.level = static_cast<int>(first->attr->cache.depth),
-                           .bytes = first->attr->cache.size,
-                           .instances = hwloc_get_nbobjs_by_type(topology, type),
-                           .sharing = hwloc_bitmap_weight(first->cpuset)});
-    if (first->attr->cache.linesize != 0) host.line_bytes = first->attr->cache.linesize;
-  }
-  // Some virtual machines describe no cache. The kernels' thresholds still need one; level 0 marks a guess.
-  if (host.caches.empty()) {
-    host.caches.push_back(
-        {.level = 0, .bytes = std::size_t{1} << 20U, .instances = host.cores, .sharing = 1});
-  }
-}
-
-std::string read_model(hwloc_topology_t topology) {
-  for (hwloc_obj_t holder :
-       {hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0), hwloc_get_root_obj(topology)}) {
-    const char* model = holder != nullptr ? hwloc_obj_get_info_by_name(holder, "CPUModel") : nullptr;
-    if (model != nullptr) return std::string(trim(model));
-  }
-  return "unknown CPU";
-}
-
-bool is_virtual(const std::filesystem::path& root) {
-  std::ifstream in(root / "proc/cpuinfo");
-  for (std::string line; std::getline(in, line);) {
-    if (line.starts_with("flags")) return line.find(" hypervisor") != std::string::npos;
-  }
-  return false;
+/// Its kernels are named like 5.15.167.4-microsoft-standard-WSL2.
+bool is_wsl(const std::filesystem::path& root) {
+  return lower_case(read_line(root / "proc/sys/kernel/osrelease")).find("microsoft") != std::string::npos;
 }
 
 bool on_battery(const std::filesystem::path& root) {
@@ -116,23 +35,23 @@ bool on_battery(const std::filesystem::path& root) {
 
 }  // namespace
 
+std::size_t CacheLevel::bytes_reached_by(int threads) const {
+  std::size_t reached = 0;
+  for (const Instance& one : each) reached += one.first_thread < threads ? one.bytes : 0;
+  return reached;
+}
+
 std::vector<int> Host::thread_tiers() const {
-  std::vector<int> tiers;
-  for (const int count : {performance_cores, cores}) {
-    if (count > 1 && count < all_threads && (tiers.empty() || tiers.back() != count)) tiers.push_back(count);
-  }
+  std::vector<int> tiers(cores_by_kind.size());
+  std::partial_sum(cores_by_kind.begin(), cores_by_kind.end(), tiers.begin());
+  std::erase_if(tiers, [&](int count) { return count == 1 || count >= all_threads; });
   return tiers;
 }
 
-Host detect_host(const std::string& synthetic) {
-  const Topology topology = load_topology(synthetic);
-  Host host;
-  host.model = read_model(topology.get());
-  order_processors(topology.get(), host);
-  read_caches(topology.get(), host);
-  host.numa_nodes = hwloc_get_nbobjs_by_type(topology.get(), HWLOC_OBJ_NUMANODE);
+Host detect_host(const std::string& other) {
+  Host host = read_topology(other);
   host.all_threads = std::min(static_cast<int>(host.processors.size()), team::max_threads);
-  if (!synthetic.empty()) return host;
+  if (!other.empty()) return host;
 
   host.quota = cpu_quota();
   if (host.quota) host.all_threads = std::clamp(static_cast<int>(*host.quota), 1, host.all_threads);
@@ -160,6 +79,14 @@ std::optional<double> cpu_quota(const std::filesystem::path& root) {
     respect(read_line(group / "cpu.cfs_quota_us"), read_line(group / "cpu.cfs_period_us"));
   }
   return least;
+}
+
+bool is_virtual(const std::filesystem::path& root) {
+  std::ifstream in(root / "proc/cpuinfo");
+  for (std::string line; std::getline(in, line);) {
+    if (line.starts_with("flags")) return line.find(" hypervisor") != std::string::npos;
+  }
+  return false;
 }
 
 std::string huge_page_mode(const std::filesystem::path& root) {
@@ -203,7 +130,11 @@ std::vector<std::string> host_warnings(const Host& host, const std::filesystem::
         fmt::format("the CPU governor is '{}', not 'performance': the clock may vary", governor));
   }
   if (on_battery(root)) warnings.emplace_back("the machine runs on its battery: clocks may be lowered");
-  if (is_virtual(root)) {
+  if (is_wsl(root)) {
+    warnings.emplace_back(
+        "under WSL2 the topology is made up: Windows moves pinned threads between performance and efficiency "
+        "cores, and the counts of cores and caches may be wrong");
+  } else if (is_virtual(root)) {
     warnings.emplace_back("this is a virtual machine: other guests may share its caches and memory");
   }
   if (host.quota && *host.quota < static_cast<double>(host.processors.size())) {

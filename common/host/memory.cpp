@@ -83,7 +83,7 @@ void HostBuffer::copy_from(const HostBuffer& other) {
   });
 }
 
-std::size_t available_host_bytes(const std::filesystem::path& root) {
+std::size_t available_host_bytes(const std::filesystem::path& root, int threads) {
   std::size_t available = std::numeric_limits<std::size_t>::max();
   if (const auto kib = read_field(root / "proc/meminfo", "MemAvailable:")) available = *kib * 1024;
 
@@ -98,8 +98,20 @@ std::size_t available_host_bytes(const std::filesystem::path& root) {
   };
   for (const auto& group : control_groups("memory", root)) {
     respect(group, "memory.max", "memory.current", "inactive_file");
+    respect(group, "memory.high", "memory.current", "inactive_file");  // past it, the group is throttled
     respect(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file");
   }
+  // glibc's threads have stacks of 2 MiB where the limit is none.
+  const std::size_t stack =
+      read_field(root / "proc/self/limits", "Max stack size").value_or(std::size_t{2} << 20U);
+  const auto respect_ulimit = [&](std::string_view name, std::string_view usage_field) {
+    const auto limit = read_field(root / "proc/self/limits", name);
+    const std::size_t usage =
+        (read_field(root / "proc/self/status", usage_field).value_or(0) * 1024) + (stack * (threads - 1));
+    if (limit) available = std::min(available, *limit - std::min<std::size_t>(*limit, usage));
+  };
+  respect_ulimit("Max address space", "VmSize:");
+  respect_ulimit("Max data size", "VmData:");
   return available;
 }
 

@@ -51,7 +51,8 @@ class HostBuffer {
   unsigned char guard_;
 };
 
-/// What can be allocated without swapping or passing a control group's limit. `root` stands for `/`.
-std::size_t available_host_bytes(const std::filesystem::path& root = "/");
+/// What can be allocated without swapping, or passing a control group's limit or a ulimit. `root` stands for
+/// `/`. A ulimit also counts the stacks of a team of `threads`, which is yet to start.
+std::size_t available_host_bytes(const std::filesystem::path& root = "/", int threads = 1);
 
 }  // namespace lanewarp

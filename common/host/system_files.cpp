@@ -18,10 +18,10 @@ std::string read_line(const std::filesystem::path& file) {
 std::optional<std::uint64_t> read_field(const std::filesystem::path& file, std::string_view key) {
   std::ifstream in(file);
   for (std::string line; std::getline(in, line);) {
-    std::istringstream words(line);
-    std::string name;
+    if (!line.starts_with(key) || line.find_first_of(" \t", key.size()) != key.size()) continue;
     std::string value;
-    if (words >> name >> value && name == key) return to_unsigned(value);
+    std::istringstream(line.substr(key.size())) >> value;
+    return to_unsigned(value);
   }
   return std::nullopt;
 }

@@ -77,6 +77,8 @@ int use(int threads) {
   return now.given;
 }
 
+void unpin() { run_on(state().processors); }
+
 const std::string& pinning_failure() { return state().pinning_failure; }
 
 void for_blocks(std::size_t n, const std::function<void(Range)>& body) {

@@ -20,6 +20,9 @@ void configure(std::vector<int> processors, int everyone);
 /// With 1 the workers are dismissed, so that none spins beside the thread that is measured.
 int use(int threads);
 
+/// Lets the calling thread, which is not of the team, run on any of the processors. It has inherited one.
+void unpin();
+
 /// A processor to which a thread of the team as it stands could not be pinned, with the cause; empty if all
 /// are.
 const std::string& pinning_failure();

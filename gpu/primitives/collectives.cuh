@@ -17,11 +17,20 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFF;
 __device__ inline unsigned lane_index() { return threadIdx.x % warp_size; }
 __device__ inline unsigned warp_index() { return threadIdx.x / warp_size; }
 
+template <class T>
+__device__ T shuffle_xor(T value, unsigned distance) {
+  return __shfl_xor_sync(all_lanes, value, static_cast<int>(distance));
+}
+
+__device__ inline FloatPair shuffle_xor(FloatPair value, unsigned distance) {
+  return {shuffle_xor(value.high, distance), shuffle_xor(value.low, distance)};
+}
+
 /// A butterfly: every lane gets the sum, always added in the same order.
 template <class Combine = Plus, class T>
 __device__ T warp_reduce(T value) {
   for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
-    value = Combine{}(value, __shfl_xor_sync(all_lanes, value, distance));
+    value = Combine{}(value, shuffle_xor(value, distance));
   }
   return value;
 }

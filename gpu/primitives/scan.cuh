@@ -3,23 +3,25 @@
 //
 // A block that waits in the look-back keeps no loads in flight meanwhile. So blocks are persistent, and
 // pipeline their tiles through a circular buffer in shared memory. In each iteration a block
-//   fetches   a new tile, with asynchronous copies;
+//   fetches   a new tile, with asynchronous copies or into registers;
 //   scans     the one that it fetched an iteration ago, from zero, and publishes its sum;
 //   finishes  its oldest, whose predecessors' sums are by now published: it adds them and stores the tile.
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/primitives/collectives.cuh"
+#include "gpu/primitives/scan_plan.hpp"
 
 namespace lanewarp::gpu {
 
-/// The buffer holds `Stages` tiles, and an SM is given `Blocks` blocks.
-template <unsigned Threads, int Vectors, unsigned Stages, unsigned Blocks>
-struct ScanShape : TileShape<Threads, Vectors> {
-  static constexpr unsigned stages = Stages;
-  static constexpr unsigned blocks = Blocks;
-  static constexpr std::size_t tile_bytes = std::size_t{Threads} * Vectors * vector_bytes;
+template <ScanShape Shape>
+struct ScanTile : TileShape<Shape.threads, Shape.vectors> {
+  static constexpr unsigned stages = Shape.stages;
+  static constexpr unsigned buffers = Shape.buffers();
+  static constexpr unsigned blocks = Shape.blocks;
+  static constexpr bool through_registers = Shape.through_registers;
 };
 
 /// A warp's part of a tile, in shared memory. Lanes load and store it striped, so that global accesses
@@ -35,22 +37,26 @@ class WarpTile {
     Vector<T> at[Shape::vectors];  // NOLINT(*-avoid-c-arrays)
   };
 
-  __device__ explicit WarpTile(unsigned stage)
+  __device__ explicit WarpTile(unsigned buffer)
       : vectors_(dynamic_shared<Vector<T>>() +
-                 (((stage * Shape::threads) + (warp_index() * warp_size)) * Shape::vectors)) {}
+                 (((buffer * Shape::threads) + (warp_index() * warp_size)) * Shape::vectors)) {}
 
-  __device__ void fetch(const T* x, TilesOfT tiles, std::size_t tile) const {
+  /// Starts the loads, into shared memory or into `ahead`.
+  __device__ void fetch(const T* x, TilesOfT tiles, std::size_t tile, Registers& ahead) const {
     const bool whole = tiles.is_whole(tile);
     for (int v = 0; v < Shape::vectors; ++v) {
       const std::size_t i = global_index(tiles.begin(tile), v);
-      if (whole || VectorRange<width>{tiles.range}.holds_vector(i)) {
-        start_copy(striped(v).at, x + i);
-        continue;
+      Vector<T>& to = Shape::through_registers ? ahead.at[v] : striped(v);
+      if (!whole && !VectorRange<width>{tiles.range}.holds_vector(i)) {
+        Vector<T> edge;
+        for (int k = 0; k < width; ++k)
+          edge.at[k] = tiles.holds(i + k) ? x[i + k] : Combine::template identity<T>;
+        to = edge;
+      } else if constexpr (Shape::through_registers) {
+        to = load_vector<width>(x + i);
+      } else {
+        start_copy(to.at, x + i);
       }
-      Vector<T> edge;
-      for (int k = 0; k < width; ++k)
-        edge.at[k] = tiles.holds(i + k) ? x[i + k] : Combine::template identity<T>;
-      striped(v) = edge;
     }
   }
 
@@ -74,6 +80,10 @@ class WarpTile {
     Registers mine;
     for (int v = 0; v < Shape::vectors; ++v) mine.at[v] = striped(v);
     return mine;
+  }
+
+  __device__ void store_striped(const Registers& mine) const {
+    for (int v = 0; v < Shape::vectors; ++v) striped(v) = mine.at[v];
   }
 
   __device__ static void store(T* out, TilesOfT tiles, std::size_t tile, T prefix, const Registers& mine) {
@@ -138,6 +148,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
   __syncthreads();
 
   unsigned held[stages + 1] = {};  // NOLINT(*-avoid-c-arrays): the tile of so many iterations ago
+  typename Mine::Registers ahead;
   for (unsigned iteration = 0;; ++iteration) {
     for (unsigned ago = stages; ago > 0; --ago) held[ago] = held[ago - 1];
     held[0] = ticket;
@@ -147,20 +158,22 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
     const bool finishes = iteration >= stages;
     const unsigned oldest = iteration % stages;
     const unsigned newest = (iteration + stages - 1) % stages;
+    const Mine freed(iteration % Shape::buffers);
 
-    // The oldest tile moves to registers, and the new one takes its stage.
+    // The oldest tile moves to registers. Its buffer goes to the new tile, or to the one that is `ahead`.
     unsigned next_ticket = count;
     if (fetches && gridDim.x < count && threadIdx.x == 0) next_ticket = state->take_ticket(tickets);
     typename Mine::Registers scanned;
-    if (finishes) scanned = Mine(oldest).load_striped();
+    if (finishes) scanned = freed.load_striped();
     const Wide earlier_warp = finishes && lane < warp_index() ? warp_sums[oldest][lane] : zero;
-    if (fetches) Mine(oldest).fetch(x, tiles, held[0]);
+    if (Shape::through_registers && scans) freed.store_striped(ahead);
+    if (fetches) freed.fetch(x, tiles, held[0], ahead);
 
-    await_copies</*ButNewest=*/true>();
+    if (!Shape::through_registers) await_copies</*ButNewest=*/true>();
     if (finishes) sums.issue_load(held[stages]);
     if (scans) {
       __syncwarp();
-      const T sum = Mine(newest).scan();
+      const T sum = (Shape::through_registers ? freed : Mine(newest)).scan();
       if (lane == warp_size - 1) warp_sums[newest][warp_index()] = sum;
     }
     __syncthreads();
@@ -187,32 +200,31 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
   }
 }
 
-// The best of some forty shapes on an H200. Three stages of 32 KiB keep up with a plain copy; with half that
-// size, or two stages, blocks wait in the look-back. Small tiles spread a short array over more SMs.
-using LongScan = ScanShape<256, 8, 3, 2>;
-using ShortScan = ScanShape<256, 2, 2, 4>;
+template <ScanShape Shape, class Combine, class T>
+void scan_in(const Launch& on, const T* x, T* out) {
+  const std::size_t tiles = typename ScanTile<Shape>::template TilesOf<T>{on.range}.count();
+  const auto grid =
+      static_cast<unsigned>(std::min<std::size_t>(tiles, Shape.blocks_on(on.device) * on.device.sm_count));
+  const unsigned buffers = grid < tiles || Shape.through_registers ? Shape.buffers() : 1;
+  launch_dependent<scan_tiles<ScanTile<Shape>, Combine, T>>(
+      {{grid, Shape.threads}, on.stream, buffers * Shape.tile_bytes()}, on.range,
+      static_cast<LookBackState<T, Combine>*>(on.scratch), x, out);
+}
 
 /// Needs `inclusive_scan_scratch`.
 template <class Combine, class T>
 void inclusive_scan(const Launch& on, const T* x, T* out) {
-  const auto launch_in = [&]<class Shape>(Shape) {
-    const std::size_t tiles = typename Shape::template TilesOf<T>{on.range}.count();
-    const auto grid = static_cast<unsigned>(std::min<std::size_t>(tiles, Shape::blocks * on.device.sm_count));
-    const std::size_t shared_bytes = (grid < tiles ? Shape::stages : 1) * Shape::tile_bytes;
-    launch_dependent<scan_tiles<Shape, Combine, T>>(
-        {{grid, Shape::threads}, on.stream, shared_bytes}, on.range,
-        static_cast<LookBackState<T, Combine>*>(on.scratch), x, out);
-  };
   if (on.range.size() == 0) return;
-  suits_long_scan(on.range.size() * sizeof(T), LongScan::tile_bytes, LongScan::stages, on.device)
-      ? launch_in(LongScan{})
-      : launch_in(ShortScan{});
+  const std::size_t chosen = scan_shape_for(on.range.size() * sizeof(T), on.device);
+  [&]<std::size_t... K>(std::index_sequence<K...>) {
+    ((K == chosen ? scan_in<scan_shapes[K], Combine>(on, x, out) : void()), ...);
+  }(std::make_index_sequence<scan_shapes.size()>{});
 }
 
 /// For the shape with more tiles, and for any `Combine`.
 template <class T>
 std::size_t inclusive_scan_scratch(const Arguments& args, const Device& /*device*/) {
-  return LookBackState<T, Plus>::bytes_for(ShortScan::TilesOf<T>{{0, args.n}}.count());
+  return LookBackState<T, Plus>::bytes_for(ceil_div(args.n * sizeof(T), scan_shapes.back().tile_bytes()));
 }
 
 }  // namespace lanewarp::gpu

@@ -3,7 +3,7 @@
 
 namespace lanewarp::gpu {
 
-std::unique_ptr<Gpu> open(int /*ordinal*/) {
+std::unique_ptr<Gpu> open(int /*ordinal*/, const std::optional<Device>& /*smaller*/) {
   throw Unavailable(
       "this build has no CUDA (it found no NVIDIA driver or no CUDA compiler, or had -Dcuda=disabled)");
 }

@@ -26,9 +26,6 @@ void Flusher::flush(cudaStream_t stream) {
   check(cudaStreamSynchronize(stream), "flushing the cache");
 }
 
-cudaError_t Flusher::probe_code() {
-  cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, read_all);
-}
+cudaError_t Flusher::probe_code(cudaFuncAttributes& code) { return cudaFuncGetAttributes(&code, read_all); }
 
 }  // namespace lanewarp::gpu

@@ -13,8 +13,8 @@ class Flusher {
 
   void flush(cudaStream_t stream);
 
-  /// Whether this build has code that the device runs.
-  static cudaError_t probe_code();
+  /// Whether this build has code that the device runs, and which.
+  static cudaError_t probe_code(cudaFuncAttributes& code);
 
  private:
   const Device& device_;

@@ -68,8 +68,11 @@ bool suits_large_sum(std::size_t large_tiles, std::size_t small_tiles, unsigned 
   return needs_one_block || large_tiles >= device.sm_count || small_tiles > small_block;
 }
 
-bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device) {
-  return 2 * bytes > tile_bytes * device.sm_count && stages * tile_bytes < device.max_shared_bytes;
+unsigned blocks_per_sm(unsigned block, std::size_t dynamic_bytes, const Device& device) {
+  const std::size_t bytes = dynamic_bytes + static_shared_bytes;
+  if (bytes > device.max_shared_bytes || block > device.max_block) return 0;
+  return std::min<std::size_t>(resident_blocks(block, device) / device.sm_count,
+                               device.shared_bytes_per_sm / (bytes + device.reserved_shared_bytes));
 }
 
 std::string refusal(Geometry wanted, Takes takes, const Device& device) {

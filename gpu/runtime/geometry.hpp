@@ -49,8 +49,10 @@ bool is_latency_bound(std::size_t blocks, const Device& device);
 bool suits_large_sum(std::size_t large_tiles, std::size_t small_tiles, unsigned small_block,
                      const Device& device);
 
-/// Whether the scan's large tiles give at least every other SM one, and their stages fit shared memory.
-bool suits_long_scan(std::size_t bytes, std::size_t tile_bytes, unsigned stages, const Device& device);
+/// How many blocks an SM has the shared memory and the threads for; 0 if such a block cannot be launched.
+/// `dynamic_bytes` leaves out a kernel's static arrays, which must stay within `static_shared_bytes`.
+unsigned blocks_per_sm(unsigned block, std::size_t dynamic_bytes, const Device& device);
+inline constexpr std::size_t static_shared_bytes = 512;
 
 /// Why this geometry cannot be launched, naming the limit; empty if it can.
 std::string refusal(Geometry wanted, Takes takes, const Device& device);

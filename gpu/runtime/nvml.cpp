@@ -8,6 +8,13 @@
 namespace lanewarp::gpu {
 namespace {
 
+static_assert(Clocks::idle == nvmlClocksThrottleReasonGpuIdle);
+static_assert(Clocks::power_cap == nvmlClocksThrottleReasonSwPowerCap);
+static_assert(Clocks::hardware_slowdown == nvmlClocksThrottleReasonHwSlowdown);
+static_assert(Clocks::temperature ==
+              (nvmlClocksThrottleReasonSwThermalSlowdown | nvmlClocksThrottleReasonHwThermalSlowdown));
+static_assert(Clocks::power_brake == nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
+
 /// The library stays loaded for the life of the process, as the CUDA runtime may be using it too.
 template <class Function, class... Args>
 nvmlReturn_t call(const char* name, Args... args) {
@@ -16,8 +23,16 @@ nvmlReturn_t call(const char* name, Args... args) {
   return symbol != nullptr ? reinterpret_cast<Function*>(symbol)(args...) : NVML_ERROR_FUNCTION_NOT_FOUND;
 }
 
-/// Calls a function of nvml.h, with the signature that the header declares.
+template <class Value, class Function, class... Args>
+std::optional<Value> ask(const char* name, Args... args) {
+  Value value{};
+  return call<Function>(name, args..., &value) == NVML_SUCCESS ? std::optional(value) : std::nullopt;
+}
+
+/// These call a function of nvml.h, with the signature that the header declares. The second returns what it
+/// stores through its last argument.
 #define LANEWARP_NVML(function, ...) call<decltype(function)>(#function __VA_OPT__(, ) __VA_ARGS__)
+#define LANEWARP_ASK(Value, function, ...) ask<Value, decltype(function)>(#function, __VA_ARGS__)
 
 }  // namespace
 
@@ -33,18 +48,18 @@ std::string Nvml::driver_version() const {
                                                                                              : "";
 }
 
-std::optional<unsigned> Nvml::clock_mhz() const {
-  unsigned mhz = 0;
-  if (LANEWARP_NVML(nvmlDeviceGetClockInfo, device_, NVML_CLOCK_SM, &mhz) != NVML_SUCCESS)
-    return std::nullopt;
-  return mhz;
+std::optional<Clocks> Nvml::clocks() const {
+  const auto mhz = LANEWARP_ASK(unsigned, nvmlDeviceGetClockInfo, device_, NVML_CLOCK_SM);
+  if (!mhz) return std::nullopt;
+  // By its older name, which the first drivers for CUDA 12 have too.
+  const auto reasons = ask<unsigned long long, decltype(nvmlDeviceGetCurrentClocksEventReasons)>(
+      "nvmlDeviceGetCurrentClocksThrottleReasons", device_);
+  return Clocks{*mhz * 1e6, reasons.value_or(0)};
 }
 
-std::optional<unsigned> Nvml::max_clock_mhz() const {
-  unsigned mhz = 0;
-  if (LANEWARP_NVML(nvmlDeviceGetMaxClockInfo, device_, NVML_CLOCK_SM, &mhz) != NVML_SUCCESS)
-    return std::nullopt;
-  return mhz;
+std::optional<double> Nvml::joules() const {
+  const auto millijoules = LANEWARP_ASK(unsigned long long, nvmlDeviceGetTotalEnergyConsumption, device_);
+  return millijoules ? std::optional(static_cast<double>(*millijoules) / 1e3) : std::nullopt;
 }
 
 std::optional<unsigned> Nvml::compute_processes() const {
@@ -53,6 +68,14 @@ std::optional<unsigned> Nvml::compute_processes() const {
       LANEWARP_NVML(nvmlDeviceGetComputeRunningProcesses_v3, device_, &count, nullptr);
   return status == NVML_SUCCESS || status == NVML_ERROR_INSUFFICIENT_SIZE ? std::optional(count)
                                                                           : std::nullopt;
+}
+
+std::optional<unsigned> Nvml::pcie_generation() const {
+  return LANEWARP_ASK(unsigned, nvmlDeviceGetMaxPcieLinkGeneration, device_);
+}
+
+std::optional<unsigned> Nvml::pcie_width() const {
+  return LANEWARP_ASK(unsigned, nvmlDeviceGetCurrPcieLinkWidth, device_);
 }
 
 }  // namespace lanewarp::gpu

@@ -1,13 +1,14 @@
 // Finding a device, saying why there is none, and owning it.
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <thrust/version.h>
 
 #include <array>
 #include <cstdlib>
 
 #include "common/error.hpp"
-#include "common/host/clock.hpp"
 #include "gpu/gpu.hpp"
+#include "gpu/runtime/cards.hpp"
 #include "gpu/runtime/flush.hpp"
 #include "gpu/runtime/nvml.hpp"
 #include "gpu/runtime/scopes.hpp"
@@ -30,6 +31,9 @@ std::string why_no_device(cudaError_t status) {
         "the NVIDIA driver runs CUDA up to {}, and this build needs {}; update the driver or rebuild",
         version_text(driver), version_text(CUDART_VERSION));
   }
+  if (rlimit limit{}; status == cudaErrorMemoryAllocation && getrlimit(RLIMIT_AS, &limit) == 0 &&
+                      limit.rlim_cur != RLIM_INFINITY)
+    return "CUDA cannot start under ulimit -v, since it reserves far more address space than it uses";
   if (status != cudaErrorNoDevice) return fmt::format("CUDA cannot start: {}", cudaGetErrorString(status));
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible != nullptr) return fmt::format("CUDA_VISIBLE_DEVICES='{}' hides every GPU", visible);
@@ -44,6 +48,7 @@ Device describe(int ordinal, const Nvml& nvml) {
     check(cudaDeviceGetAttribute(&value, which, ordinal), "reading the device's properties");
     return static_cast<unsigned>(value);
   };
+  const bool is_integrated = attribute(cudaDevAttrIntegrated) != 0;
   return {.name = properties.name,
           .major = properties.major,
           .minor = properties.minor,
@@ -52,16 +57,21 @@ Device describe(int ordinal, const Nvml& nvml) {
           .max_blocks_per_sm = attribute(cudaDevAttrMaxBlocksPerMultiprocessor),
           .max_block = attribute(cudaDevAttrMaxThreadsPerBlock),
           .max_grid = attribute(cudaDevAttrMaxGridDimX),
-          .max_shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+          .max_shared_bytes = std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+                                       attribute(cudaDevAttrMaxSharedMemoryPerBlock)),
           .l2_bytes = attribute(cudaDevAttrL2CacheSize),
           .memory_bytes = properties.totalGlobalMem,
           .clock_hz = 1e3 * attribute(cudaDevAttrClockRate),
-          // Two transfers a clock, of the bus's width in bits.
-          .peak_bandwidth =
-              2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8,
+          .peak_bandwidth = peak_bandwidth_of(1e3 * attribute(cudaDevAttrMemoryClockRate),
+                                              attribute(cudaDevAttrGlobalMemoryBusWidth), is_integrated),
           .drives_display = attribute(cudaDevAttrKernelExecTimeout) != 0,
           .driver = nvml.driver_version(),
-          .driver_cuda = version_text(driver_cuda_version())};
+          .driver_cuda = version_text(driver_cuda_version()),
+          .shared_bytes_per_sm = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+          .reserved_shared_bytes = attribute(cudaDevAttrReservedSharedMemoryPerBlock),
+          .is_integrated = is_integrated,
+          .pcie_generation = nvml.pcie_generation().value_or(0),
+          .pcie_width = nvml.pcie_width().value_or(0)};
 }
 
 class CudaGpu final : public Gpu {
@@ -71,12 +81,10 @@ class CudaGpu final : public Gpu {
   const Device& device() const override { return device_; }
 
   std::size_t available_bytes() const override {
-    constexpr std::size_t slack = std::size_t{64} << 20U;  // allocations are rounded up
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "asking for free memory");
-    const std::size_t left_alone = device_.drives_display ? total / 5 : slack;
-    return free - std::min(free, left_alone + (THRUST_VERSION < 300402 ? vendor_reserve_bytes(device_) : 0));
+    return free - std::min(free, bytes_left_alone(device_, THRUST_VERSION));
   }
 
   std::unique_ptr<DeviceArrays> allocate(const Problem& problem) override {
@@ -96,18 +104,14 @@ class CudaGpu final : public Gpu {
 
   void launch_nothing() override { gpu::launch_nothing(streams_.main.get()); }
 
-  Counters conditions() const override {
-    const auto mhz = nvml_.clock_mhz();
-    return mhz ? Counters{{"sm_clock_hz", *mhz * 1e6}} : Counters{};
-  }
+  std::optional<Clocks> clocks() const override { return nvml_.clocks(); }
+  std::optional<double> joules() const override { return nvml_.joules(); }
 
-  std::vector<std::string> warnings() override {
-    for (const Clock clock; clock.seconds() < 0.2;) flush();
+  std::vector<std::string> warnings() const override {
     std::vector<std::string> found;
-    const auto now = nvml_.clock_mhz();
-    const auto most = nvml_.max_clock_mhz();
-    if (now && most && *now < 0.75 * *most) {
-      found.push_back(fmt::format("the GPU's clock under load is {} MHz of at most {}", *now, *most));
+    if (!device_.limited_to.empty()) {
+      found.push_back(fmt::format("the kernels kept to the limits of the {}, but the times are the {}'s",
+                                  device_.limited_to, device_.name));
     }
     if (nvml_.compute_processes().value_or(0) > 1) found.emplace_back("another process is using the GPU");
     if (device_.drives_display) found.emplace_back("the GPU drives a display, which takes some of its time");
@@ -121,16 +125,19 @@ class CudaGpu final : public Gpu {
   Flusher flusher_{device_};
 };
 
-std::unique_ptr<Gpu> start(int ordinal) {
+std::unique_ptr<Gpu> start(int ordinal, const std::optional<Device>& smaller) {
   check(cudaSetDevice(ordinal), "creating a context");
   std::array<char, 32> bus_id{};
   check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "reading the device's address");
   const Nvml nvml(bus_id.data());
   Device device = describe(ordinal, nvml);
-  if (const cudaError_t status = Flusher::probe_code(); status != cudaSuccess) {
-    throw Unavailable(
-        fmt::format("this build has no code for the {} ({}); rebuild with LANEWARP_GPU_ARCHS={}{}",
-                    device.name, cudaGetErrorString(status), device.major, device.minor));
+  cudaFuncAttributes code{};
+  if (const cudaError_t status = Flusher::probe_code(code); status != cudaSuccess)
+    throw Unavailable(why_no_code(device, CUDART_VERSION / 1000, cudaGetErrorString(status)));
+  device.ptx_version = code.ptxVersion;
+  if (smaller) {
+    device = within_limits_of(*smaller, device);
+    shared_memory_limit() = device.max_shared_bytes;
   }
   return std::make_unique<CudaGpu>(std::move(device), nvml);
 }
@@ -143,7 +150,7 @@ std::map<std::string, std::string> library_versions() {
       {"cccl", fmt::format("{}.{}.{}", THRUST_MAJOR_VERSION, THRUST_MINOR_VERSION, THRUST_SUBMINOR_VERSION)}};
 }
 
-std::unique_ptr<Gpu> open(int ordinal) {
+std::unique_ptr<Gpu> open(int ordinal, const std::optional<Device>& smaller) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
     throw Unavailable(why_no_device(status));
@@ -152,7 +159,7 @@ std::unique_ptr<Gpu> open(int ordinal) {
     throw UsageError(fmt::format("--device: there is no GPU {}; valid: 0 to {}", ordinal, count - 1));
   }
   try {
-    return start(ordinal);
+    return start(ordinal, smaller);
   } catch (const std::runtime_error& error) {
     throw Unavailable(error.what());  // a card that is taken, or too full for a context, is no GPU to use
   }

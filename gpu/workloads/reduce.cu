@@ -38,9 +38,12 @@ void shared(const Reduce<T>& a, const Launch& on) {
 
 template <class T>
 struct StridedScratch {
-  Total<T> sum;  ///< of this range, to which all blocks add
+  /// There is no atomic addition of a `FloatPair`, and one f64 addition for each block costs little.
+  using Sum = std::conditional_t<std::is_floating_point_v<T>, double, Wrapping<T>>;
+
+  Sum sum;  ///< of this range, to which all blocks add
   unsigned arrived;
-  RangeCarry<T> ranges;
+  RangeCarry<std::conditional_t<std::is_floating_point_v<T>, double, T>> ranges;
 };
 
 template <class T>
@@ -48,7 +51,7 @@ __global__ void sum_strided(Range range, StridedScratch<T>* scratch, Reduce<T> a
   Carry<T> carry;
   for (std::size_t i = range.begin + thread_index(); i < range.end; i += thread_count()) carry.add(a.x[i]);
   const Total<T> sum = block_tree_sum(carry.total());
-  if (threadIdx.x == 0) atomicAdd(&scratch->sum, sum);
+  if (threadIdx.x == 0) atomicAdd(&scratch->sum, static_cast<StridedScratch<T>::Sum>(sum));
   if (is_last_block(&scratch->arrived) && threadIdx.x == 0) {
     *a.sum = static_cast<T>(scratch->ranges.add(range, __ldcg(&scratch->sum)));
     scratch->sum = 0;

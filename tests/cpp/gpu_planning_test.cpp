@@ -81,14 +81,6 @@ TEST(Geometry, CallsOnlyAGridThatLeavesSmsIdleLatencyBound) {
   EXPECT_FALSE(gpu::is_latency_bound(133, made_up_device()));
 }
 
-TEST(Geometry, GivesAScanLargeTilesOnlyIfItIsLongAndTheyFit) {
-  gpu::Device device = made_up_device();
-  EXPECT_FALSE(gpu::suits_long_scan(1U << 20U, 32'768, 3, device));
-  EXPECT_TRUE(gpu::suits_long_scan(1U << 23U, 32'768, 3, device));
-  device.max_shared_bytes = 65'536;
-  EXPECT_FALSE(gpu::suits_long_scan(1U << 30U, 32'768, 3, device));
-}
-
 TEST(DirectGather, FollowsTheSmsAndTheCache) {
   gpu::Device device = made_up_device();
   EXPECT_EQ(gpu::direct_gather_for(1U << 18U, 4, device), gpu::DirectGather::spread);

@@ -3,8 +3,10 @@
 #include <set>
 
 #include "benchmarks/measure/fixture.hpp"
+#include "benchmarks/plan/gpu_profile.hpp"
+#include "gpu/runtime/cards.hpp"
 #include "gpu/runtime/steps.hpp"
-#include "tests/cpp/support.hpp"
+#include "tests/cpp/profiles.hpp"
 
 namespace lanewarp::test {
 namespace {
@@ -80,6 +82,7 @@ void expect_right_on_a_small_card(const Problem& problem, std::size_t shared_byt
   device.l2_bytes = std::size_t{512} << 10U;
   device.sm_count = std::min(real.sm_count, 5U);
   device.max_shared_bytes = std::min(real.max_shared_bytes, shared_bytes);
+  device.shared_bytes_per_sm = std::min(real.shared_bytes_per_sm, shared_bytes);
   expect_right({case_of(problem, Side::gpu, "tuned")});
   expect_right(back_to_back({case_of(problem, Side::gpu, "tuned")}));
   device = real;
@@ -88,6 +91,23 @@ void expect_right_on_a_small_card(const Problem& problem, std::size_t shared_byt
 TEST_P(GpuKernels, TunedIsRightWithASmallCache) {
   for (const std::size_t shared_bytes : {1U << 16U, 1U << 17U, 1U << 20U})
     expect_right_on_a_small_card(problem(300'007), shared_bytes);
+}
+
+/// With its SMs and its cache too, as far as this card has as many.
+TEST_P(GpuKernels, TunedIsRightWithinEveryProfilesLimits) {
+  auto& device = const_cast<gpu::Device&>(machine().gpu->device());
+  const gpu::Device real = device;
+  for (const auto& [name, profile] : profiles("gpus")) {
+    SCOPED_TRACE(name);
+    const gpu::Device card = device_of(profile);
+    device = gpu::within_limits_of(card, real);
+    device.sm_count = std::min(real.sm_count, card.sm_count);
+    device.l2_bytes = std::min(card.l2_bytes, std::size_t{5} << 20U);  // or the test would take minutes
+    gpu::shared_memory_limit() = device.max_shared_bytes;
+    for (const std::size_t n : {70'001, 3'000'017}) expect_right({case_of(problem(n), Side::gpu, "tuned")});
+  }
+  device = real;
+  gpu::shared_memory_limit() = real.max_shared_bytes;
 }
 
 /// Some tiles have nearly all of their indices in one slice, where the sample that is judged does not look.
@@ -106,6 +126,14 @@ TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
     for (const std::size_t shared_bytes : {1U << 16U, 1U << 17U, 1U << 20U})
       expect_right_on_a_small_card(problem, shared_bytes);
   }
+}
+
+TEST(GpuGather, CannotLaunchPastALoweredLimit) {
+  SKIP_WITHOUT_GPU();
+  const Problem problem = problem_of("gather", Type::f32, 1000, {{"table-size", "10000"}});
+  gpu::shared_memory_limit() = 39'999;
+  EXPECT_THROW(expect_right({case_of(problem, Side::gpu, "shared")}), std::runtime_error);
+  gpu::shared_memory_limit() = machine().device->max_shared_bytes;
 }
 
 INSTANTIATE_TEST_SUITE_P(All, GpuKernels, WorkloadTest::all(), WorkloadTest::name);

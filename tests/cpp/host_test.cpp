@@ -50,6 +50,26 @@ TEST(ControlGroups, LimitProcessorsAndMemoryFromAnyAncestor) {
   EXPECT_EQ(available_host_bytes(root.path()), 700000U);
 }
 
+TEST(Memory, EndsAtAGroupsHighMarkAndAtAUlimit) {
+  const TemporaryFolder root;
+  root.write("proc/meminfo", "MemAvailable: 8000 kB\n");
+  root.write("proc/self/cgroup", "0::/user.slice\n");
+  root.write("sys/fs/cgroup/user.slice/memory.max", "max\n");
+  root.write("sys/fs/cgroup/user.slice/memory.high", "5000000\n");
+  root.write("sys/fs/cgroup/user.slice/memory.current", "1000000\n");
+  root.write("proc/self/status", "VmSize:\t    1000 kB\nVmData:\t     100 kB\n");
+  const auto available = [&](const std::string& data, const std::string& addresses, int threads) {
+    root.write("proc/self/limits", "Max data size   " + data +
+                                       "  unlimited  bytes\nMax stack size  1000  unlimited  bytes\n" +
+                                       "Max address space   " + addresses + "  unlimited  bytes\n");
+    return available_host_bytes(root.path(), threads);
+  };
+  EXPECT_EQ(available("unlimited", "unlimited", 4), 4'000'000U);
+  EXPECT_EQ(available("unlimited", "3024000", 4), 1'997'000U);
+  EXPECT_EQ(available("202400", "3024000", 1), 100'000U);
+  EXPECT_EQ(available("unlimited", "9", 1), 0U);
+}
+
 TEST(ControlGroups, MayHaveColonsInTheirNames) {
   const TemporaryFolder root;
   root.write("proc/self/cgroup", "0::/pod.slice:cri-containerd:one\n");

@@ -2,7 +2,8 @@
 
 #include <fstream>
 
-#include "tests/cpp/support.hpp"
+#include "benchmarks/plan/gpu_profile.hpp"
+#include "tests/cpp/profiles.hpp"
 
 LANEWARP_OWN_MODULES(LANEWARP_MODULE)
 
@@ -26,18 +27,7 @@ const Machine& machine() {
   return here;
 }
 
-gpu::Device made_up_device() {
-  return {.name = "made up",
-          .major = 9,
-          .sm_count = 132,
-          .max_threads_per_sm = 2048,
-          .max_blocks_per_sm = 32,
-          .max_block = 1024,
-          .max_grid = 2147483647,
-          .max_shared_bytes = 232448,
-          .l2_bytes = std::size_t{50} << 20U,
-          .memory_bytes = std::size_t{80} << 30U};
-}
+gpu::Device made_up_device() { return device_of(profiles("gpus").at("h100")); }
 
 Problem problem_of(std::string_view workload, Type type, std::size_t n, decltype(Problem::axes) axes) {
   return {.workload = registry().find_workload(workload), .type = type, .n = n, .axes = std::move(axes)};

@@ -3,37 +3,13 @@
 
 #include <set>
 
-#include "benchmarks/cli/command_line.hpp"
 #include "benchmarks/measure/forecast.hpp"
 #include "benchmarks/plan/feeding.hpp"
 #include "common/input/values.hpp"
-#include "common/text.hpp"
-#include "tests/cpp/support.hpp"
+#include "tests/cpp/profiles.hpp"
 
 namespace lanewarp::test {
 namespace {
-
-Machine workstation() {
-  return {.host = detect_host("package:1 l3:1(size=64MiB) l2:8(size=2MiB) core:1 pu:2"),
-          .host_bytes = std::size_t{100} << 30U,
-          .device = made_up_device(),
-          .device_bytes = std::size_t{70} << 30U};
-}
-
-/// The built-in kernels, except that sizing their scratch asks no device.
-const Registry& planning_registry() {
-  static const Registry planning = [] {
-    Registry copy;
-    for (gpu::Kernel& kernel : copy.gpu.kernels) kernel.scratch = {};
-    return copy;
-  }();
-  return planning;
-}
-
-Plan plan_of(const std::string& line, const Machine& machine = workstation(), bool with_limits = false) {
-  const Options options = parse_command_line(split(line, ' '), planning_registry()).value();
-  return make_plan(options.selection, planning_registry(), machine, with_limits);
-}
 
 std::set<std::string> names_of(const Plan& plan) {
   std::set<std::string> found;
@@ -43,9 +19,6 @@ std::set<std::string> names_of(const Plan& plan) {
   }
   return found;
 }
-
-#define SKIP_WITHOUT_CUDA() \
-  if (registry().gpu.kernels.empty()) GTEST_SKIP() << "this build has no CUDA"
 
 TEST(Plan, AnOptionReplacesItsAxisInEverySweep) {
   EXPECT_EQ(names_of(plan_of("--preset full --side cpu --workload cond_add --variant auto --type f64 --size "
@@ -186,6 +159,33 @@ TEST(Plan, SaysWhyTheGpuIsMissingWhenItIsAskedFor) {
     EXPECT_TRUE(contains(refusal_of([&] { plan_of(line, no_gpu); }), "no driver here")) << line;
   }
   EXPECT_GT(plan_of("--preset claims", no_gpu).case_count(), 0U);
+}
+
+TEST(Plan, SaysWhichOptionsReachNoCase) {
+  const auto notes = [](const std::string& line) {
+    return plan_of("--workload add --size 9 " + line, workstation(), true).notes;
+  };
+  using Notes = std::vector<std::string>;
+  EXPECT_EQ(notes("--side cpu --scope pinned --transfer copy --block 64 --grid 2 --device 0"),
+            Notes{"--scope, --transfer, --block, --grid, --device have no effect: no GPU case runs"});
+  EXPECT_EQ(notes("--scope call --benchmark_filter=/cpu/"), Notes{"--scope has no effect: no GPU case runs"});
+  EXPECT_EQ(notes("--side cpu --variant auto,tuned"),
+            Notes{"--variant tuned has no effect: no GPU case runs"});
+  SKIP_WITHOUT_CUDA();
+  EXPECT_EQ(notes("--side gpu --threads 2"), Notes{"--threads has no effect: no CPU case runs"});
+  EXPECT_TRUE(
+      contains(notes("--scope call --transfer copy").at(0), "--transfer has no effect: no case is in"));
+  EXPECT_EQ(notes("--scope pinned --transfer copy --threads 2 --device 0 --variant auto,tuned"), Notes{});
+}
+
+TEST(Plan, WarnsOfMoreThreadsThanProcessors) {
+  Machine machine = workstation();
+  EXPECT_TRUE(plan_of("--side cpu --size 9 --threads 16,all", machine).warnings.empty());
+  EXPECT_TRUE(contains(plan_of("--side cpu --size 9 --threads 2,17,32", machine).warnings.at(0),
+                       "--threads 17,32 is more than the 16 hardware threads"));
+  machine.host.quota = 3.5;
+  EXPECT_TRUE(
+      contains(plan_of("--side cpu --size 9 --threads 4,5", machine).warnings.at(0), "5 is more than the 4"));
 }
 
 TEST(Feeding, PassesOverAWorkloadThatReadsNothing) {

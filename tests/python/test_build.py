@@ -1,7 +1,9 @@
 """What the build hands to the compilers."""
 
 import json
+import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -25,3 +27,34 @@ def test_the_chosen_cccl_comes_before_the_toolkits_headers(program):
             folder for folder in folders if (folder / "cub").is_dir() or (folder / "crt").is_dir()
         ]
         assert with_cuda_headers[0] == Path(cccl)
+
+
+def our_kernels(program, tmp_path, workload):
+    """The PTX of a workload's kernels for a GeForce, by their mangled names."""
+    listed = program.parent / "compile_commands.json"
+    commands = json.loads(listed.read_text()) if listed.exists() else []
+    found = [command for command in commands if command["file"].endswith(f"gpu/workloads/{workload}.cu")]
+    if not found:
+        pytest.skip("the program is not in a build folder with CUDA")
+    words = shlex.split(found[0]["command"])
+    flags = [word for word in words if word.startswith(("-I", "-std", "-D", "-isystem="))]
+    out = tmp_path / "kernels.ptx"
+    compiling = [words[0], *flags, "-arch=compute_86", "-ptx", found[0]["file"], "-o", out]
+    subprocess.run(compiling, cwd=program.parent, check=True)
+    entries = re.findall(r"\.entry (_ZN8lanewarp\w+)(.*?)\n}\n", out.read_text(), re.DOTALL)
+    return dict(entries)
+
+
+@pytest.mark.parametrize(("workload", "kernel"), [("reduce", "reduce_tiles"), ("scan", "scan_tiles")])
+def test_on_a_geforce_the_f32_sums_do_no_f64_for_an_element(program, tmp_path, workload, kernel):
+    kernels = our_kernels(program, tmp_path, workload)
+    in_f32 = {name: ptx for name, ptx in kernels.items() if re.search(r"add(\.rn)?\.f32", ptx)}
+    assert sum(kernel in name for name in in_f32) >= 2
+    assert any("f64" in ptx for name, ptx in kernels.items() if kernel in name)
+    for name, ptx in in_f32.items():
+        # The strided sum adds each block's result in f64, after the barriers of its tree.
+        before = ptx.partition("bar.sync")[0] if "sum_strided" in name else ptx
+        assert not re.search(r"\w\.f64", before), name
+    for name, ptx in kernels.items():
+        static_bytes = sum(map(int, re.findall(r"\.shared \.align \d+ \.b8 \S+\[(\d+)\]", ptx)))
+        assert static_bytes <= 512 - 16, name  # static_shared_bytes, less the scalars

@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -281,6 +282,33 @@ def test_the_slowed_program_has_the_same_cases_and_answers(lanewarp, program):
 def test_the_file_records_the_threads_that_really_ran(lanewarp, threads, how, ran):
     document = measured(lanewarp, *SMALL[:-1], f"--threads={threads}", "--benchmark_filter=reduce", **how)
     assert {row["cpu_threads"] for row in rows(document)} == {ran}
+
+
+def test_a_case_that_gets_fewer_threads_than_its_name_is_warned_of(lanewarp):
+    arguments = (*SMALL[:-1], "--threads=2", "--benchmark_filter=reduce")
+    warnings = measured(lanewarp, *arguments, env={"OMP_THREAD_LIMIT": "1"})["lanewarp"]["warnings"]
+    assert "the cases named threads:2 ran on 1, since OMP_THREAD_LIMIT is 1" in warnings
+
+
+def test_a_size_past_ulimit_is_refused_before_it_is_allocated(lanewarp, program):
+    if b"libasan" in program.read_bytes():
+        pytest.skip("AddressSanitizer cannot start under ulimit -v")
+    limited = ("bash", "-c", 'ulimit -v 2000000; exec "$@"', "bash")
+    done = lanewarp("--side=cpu", "--workload=add", "--type=f32", "--size=2^28", before=limited, status=2)
+    assert "too large for memory" in done.stderr
+
+
+def test_energy_without_a_meter_says_why_and_keeps_the_times(lanewarp):
+    if list(Path("/sys/class/powercap").glob("intel-rapl:*")):
+        pytest.skip("this machine has RAPL")
+    document = measured(lanewarp, *SMALL, "--energy")
+    assert (
+        "the CPU's energy is not measured: this system has no RAPL counters"
+        in document["lanewarp"]["warnings"]
+    )
+    assert rows(document)
+    assert not any("joules" in row for row in rows(document))
+    assert "needs a timed run" in lanewarp("verify", "--energy", status=2).stderr
 
 
 def test_openmp_settings_of_the_shell_are_overruled(lanewarp):

@@ -139,12 +139,11 @@ __global__ void __launch_bounds__(Streamed::threads)
   });
 }
 
-// Of some fifty settings on an H100 and an H200. The largest tile that can be unsorted in shared memory gives
-// the longest runs; the last is for cards with less of it.
+template <class T, std::size_t K>
+using Strategy = SlicedTuning<sliced_shapes(sizeof(T))[K]>;
+
 template <class T>
-using Strategies =
-    std::tuple<SlicedTuning<SliceIn::shared, 1024, 224 / sizeof(T), 1, 5>,
-               SlicedTuning<SliceIn::l2, 1024, 28, 1, 4>, SlicedTuning<SliceIn::l2, 512, 16, 2, 3>>;
+using Strategies = std::tuple<Strategy<T, 0>, Strategy<T, 1>, Strategy<T, 2>>;
 
 /// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
 /// ranges of a call take the first strategy that suits the whole, for which the scratch is sized.
@@ -152,8 +151,8 @@ template <class T, class Use>
 bool with_slices(std::size_t count, const Gather<T>& a, const Device& device, Use use) {
   std::optional<SlicedPlan> plan;
   const auto suits = [&]<class Tuning>(Tuning tuning) {
-    if (!plan_slices<Tuning, T>(a.n, a.table_size, device)) return false;
-    plan = plan_slices<Tuning, T>(count, a.table_size, device);
+    if (!plan_slices({a.n, a.table_size, sizeof(T)}, Tuning::shape, device)) return false;
+    plan = plan_slices({count, a.table_size, sizeof(T)}, Tuning::shape, device);
     if (plan) use(tuning, *plan);
     return true;
   };

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "common/types.hpp"
+#include "gpu/runtime/geometry.hpp"
 
 namespace lanewarp::gpu {
 namespace {
@@ -70,6 +71,18 @@ std::optional<SlicedPlan> plan_l2_slices(GatherSizes sizes, std::size_t tile, co
   const std::size_t slice = std::max(fitting, std::bit_ceil(ceil_div(sizes.table_size, most_slices)));
   if (slice * sizes.element_bytes > device.l2_bytes / 2) return std::nullopt;
   return SlicedPlan{{sizes.table_size, slice}, static_cast<unsigned>(tile)};
+}
+
+std::size_t SlicedShape::sort_shared_bytes(Slicing slicing) const {
+  return (tile() * (where == SliceIn::shared ? sizeof(std::uint16_t) : sizeof(Index))) +
+         (std::size_t{counters_per_thread(slicing, threads)} * threads * sizeof(unsigned));
+}
+
+std::optional<SlicedPlan> plan_slices(GatherSizes sizes, const SlicedShape& shape, const Device& device) {
+  const std::optional<SlicedPlan> plan =
+      (shape.where == SliceIn::shared ? plan_shared_slices : plan_l2_slices)(sizes, shape.tile(), device);
+  const bool fits = plan && blocks_per_sm(shape.threads, shape.sort_shared_bytes(plan->slicing), device) > 0;
+  return fits ? plan : std::nullopt;
 }
 
 unsigned region_shift(std::size_t element_bytes, const Device& device) {

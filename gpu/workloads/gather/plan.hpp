@@ -1,6 +1,7 @@
 // Which strategy the tuned gather takes at which sizes. Plain host code, tested without a GPU.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -42,6 +43,36 @@ struct SlicedPlan {
   unsigned longest_run;  ///< more of a tile's indices in one slice are left out of the sort
 };
 
+/// Each thread scans a row of the slices' counters. An odd length avoids bank conflicts between the rows.
+LANEWARP_PORTABLE inline unsigned counters_per_thread(Slicing slicing, unsigned threads) {
+  return ((slicing.slices() / threads) + 1) | 1U;
+}
+
+enum class SliceIn : std::uint8_t { shared, l2 };
+
+/// A tile is `threads` times `items`, and an SM holds `blocks` of them. In the lookup a lane keeps `loads` in
+/// flight.
+struct SlicedShape {
+  SliceIn where;
+  unsigned threads;
+  int items;
+  unsigned blocks;
+  int loads;
+
+  constexpr std::size_t tile() const { return std::size_t{threads} * items; }
+
+  /// For a tile's entries, which are 16-bit offsets in a slice or else the indices, and for the counters.
+  std::size_t sort_shared_bytes(Slicing slicing) const;
+};
+
+/// Of some fifty on an H100 and an H200. The largest tile that can be unsorted in shared memory gives the
+/// longest runs; the last is for cards with less of it.
+constexpr std::array<SlicedShape, 3> sliced_shapes(std::size_t element_bytes) {
+  return {{{SliceIn::shared, 1024, static_cast<int>(224 / element_bytes), 1, 5},
+           {SliceIn::l2, 1024, 28, 1, 4},
+           {SliceIn::l2, 512, 16, 2, 3}}};
+}
+
 struct GatherSizes {
   std::size_t count;
   std::size_t table_size;
@@ -52,6 +83,9 @@ struct GatherSizes {
 /// on the indices too.
 std::optional<SlicedPlan> plan_shared_slices(GatherSizes sizes, std::size_t tile, const Device& device);
 std::optional<SlicedPlan> plan_l2_slices(GatherSizes sizes, std::size_t tile, const Device& device);
+
+/// One of those two, if every pass fits the device's shared memory.
+std::optional<SlicedPlan> plan_slices(GatherSizes sizes, const SlicedShape& shape, const Device& device);
 
 /// `sample_indices` counts its samples in regions of 2^this elements.
 unsigned region_shift(std::size_t element_bytes, const Device& device);

@@ -165,12 +165,6 @@ __global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, G
   });
 }
 
-template <class Tuning, class T>
-std::optional<SlicedPlan> plan_slices(std::size_t count, std::size_t table_size, const Device& device) {
-  const auto plan = Tuning::in_shared ? plan_shared_slices : plan_l2_slices;
-  return plan({count, table_size, sizeof(T)}, Tuning::tile, device);
-}
-
 inline constexpr std::size_t sliced_state_bytes = 256;
 
 template <class Tuning>
@@ -203,7 +197,8 @@ SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan&
 template <class Tuning, class T>
 void launch_sliced_passes(const Launch& on, const SlicedJob& job, Gather<T> a) {
   const Geometry tiles{std::min(job.tiles, Tuning::blocks * on.device.sm_count), Tuning::threads};
-  launch_dependent<sort_tiles<Tuning, T>>({tiles, on.stream, sort_shared_bytes<Tuning>(job.slicing)}, job, a);
+  launch_dependent<sort_tiles<Tuning, T>>({tiles, on.stream, Tuning::shape.sort_shared_bytes(job.slicing)},
+                                          job, a);
   if constexpr (Tuning::in_shared) {
     launch_dependent<look_up_in_shared<Tuning, T>>(
         {{on.device.sm_count, lookup_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, a);

@@ -16,18 +16,15 @@ using Rank = std::uint16_t;  ///< a position in a sorted tile, or in a slice tha
 /// The rank of an element that is left out of the sort, and gathered directly.
 inline constexpr unsigned unsorted = 0xFFFF;
 
-enum class SliceIn : std::uint8_t { shared, l2 };
-
-/// A tile is `Threads` times `Items`, and an SM holds `Blocks` of them. In the lookup a lane keeps `Loads` in
-/// flight.
-template <SliceIn Where, unsigned Threads, int Items, unsigned Blocks, int Loads>
+template <SlicedShape Shape>
 struct SlicedTuning {
-  static constexpr bool in_shared = Where == SliceIn::shared;
-  static constexpr unsigned threads = Threads;
-  static constexpr int items = Items;
-  static constexpr unsigned tile = Threads * Items;
-  static constexpr unsigned blocks = Blocks;
-  static constexpr int loads = Loads;
+  static constexpr SlicedShape shape = Shape;
+  static constexpr bool in_shared = Shape.where == SliceIn::shared;
+  static constexpr unsigned threads = Shape.threads;
+  static constexpr int items = Shape.items;
+  static constexpr unsigned tile = Shape.tile();
+  static constexpr unsigned blocks = Shape.blocks;
+  static constexpr int loads = Shape.loads;
 
   static_assert(tile < unsorted);
 
@@ -73,17 +70,6 @@ struct SlicedJob {
                   (slice % starts_together)];
   }
 };
-
-/// Each thread scans a row of the slices' counters. An odd length avoids bank conflicts between the rows.
-LANEWARP_PORTABLE inline unsigned counters_per_thread(Slicing slicing, unsigned threads) {
-  return ((slicing.slices() / threads) + 1) | 1U;
-}
-
-template <class Tuning>
-std::size_t sort_shared_bytes(Slicing slicing) {
-  return (Tuning::tile * sizeof(typename Tuning::Entry)) +
-         (counters_per_thread(slicing, Tuning::threads) * Tuning::threads * sizeof(unsigned));
-}
 
 /// An exclusive scan that turns each slice's count into the start of its run, and records that. A run that is
 /// too long takes no room, and its cursor starts past every rank.

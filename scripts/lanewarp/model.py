@@ -145,6 +145,12 @@ class CacheLevel:
     """0 for the program's guess, where the system describes no cache."""
     bytes: int
     instances: int
+    each: tuple[tuple[int, int], ...] = ()
+    """Every instance's bytes, and the first thread that runs on it. Older files take them to be alike."""
+
+    @property
+    def sizes(self) -> list[int]:
+        return [size for size, _ in self.each] or [self.bytes] * self.instances
 
     @property
     def name(self) -> str:
@@ -159,10 +165,14 @@ class Cpu:
     instruction_sets: tuple[str, ...]
     """Narrowest first."""
     caches: tuple[CacheLevel, ...]
+    identity: str = ""
+    """Its microarchitecture, family and model, where the file has them."""
 
     def capacity(self, level: int, threads: int = 1) -> int:
         """The bytes that so many threads can keep in a level of cache; 0 if there is no such level."""
         for cache in self.caches:
+            if cache.level == level and cache.each:
+                return sum(size for size, first_thread in cache.each if first_thread < threads)
             if cache.level == level:
                 # Threads fill one core after another, and so reach the instances of a shared cache in turn.
                 reached = -(-threads * cache.instances // max(self.cores, 1))
@@ -183,8 +193,10 @@ class Gpu:
     l2_bytes: int
     max_shared_bytes: int
     pin_rate: float
-    """The peak memory bandwidth, in bytes a second."""
+    """The peak memory bandwidth, in bytes a second; 0 if it is not known."""
     driver: str
+    link: str = ""
+    """Such as `PCIe 4.0 x16`, where the file has it."""
 
     def holds_in_l2(self, case: Case) -> bool:
         return case.matches(side="gpu", cache="hot") and case.counters["working_set"] <= self.l2_bytes
@@ -218,6 +230,17 @@ class Variant:
     side: str
     role: str
     description: str
+
+
+@dataclass(frozen=True)
+class Window:
+    """A stretch of steady calls of one case, or of none, and what the meters counted meanwhile."""
+
+    name: str
+    seconds: float
+    calls: float
+    joules: Mapping[str, float]
+    """By the side whose meter was read."""
 
 
 @dataclass(frozen=True)
@@ -256,6 +279,8 @@ class Run:
     """What a reader should know of the user's code."""
     content: bytes = field(default=b"", repr=False)
     """Of its file."""
+    windows: tuple[Window, ...] = ()
+    """Of `--energy`."""
 
     def select(self, claim: str | None = None, **wanted: object) -> list[Case]:
         """The cases that match, in the file's order. Experiments are left out unless `claim` names one."""

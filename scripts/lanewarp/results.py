@@ -11,7 +11,19 @@ from pathlib import Path
 from typing import Any
 
 from lanewarp.errors import InputError
-from lanewarp.model import Array, CacheLevel, Case, Cpu, Gpu, Note, Run, Variant, Workload, is_placement
+from lanewarp.model import (
+    Array,
+    CacheLevel,
+    Case,
+    Cpu,
+    Gpu,
+    Note,
+    Run,
+    Variant,
+    Window,
+    Workload,
+    is_placement,
+)
 from lanewarp.text import printable
 
 FORMAT = 1
@@ -28,7 +40,10 @@ _ROW_KEYS = frozenset(
     ("family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads", "iterations",
      "real_time", "cpu_time")
 )  # fmt: skip
-SEEN = ("elapsed", "reference_ns", "latency_ns", "other_load", "disturbed", "preemptions", "sm_clock_hz")
+SEEN = (
+    "elapsed", "reference_ns", "latency_ns", "other_load", "disturbed", "preemptions",
+    "sm_clock_hz", "sm_clock_before_hz", "throttled",
+)  # fmt: skip
 _ENERGY = ("joules", "cpu_joules", "gpu_joules")
 
 
@@ -176,15 +191,27 @@ def _flattened(prefix: str, value: object) -> Iterator[tuple[str, str]]:
         yield _text(prefix), _text(value) if isinstance(value, str) else json.dumps(value)
 
 
+def _cache_of(cache: Mapping[str, Any]) -> CacheLevel:
+    each = zip(map(int, cache.get("sizes", ())), map(int, cache.get("first_threads", ())), strict=True)
+    return CacheLevel(int(cache["level"]), int(cache["bytes"]), int(cache["instances"]), tuple(each))
+
+
+def _identity_of(cpu: Mapping[str, Any]) -> str:
+    if not cpu.get("family"):
+        return ""
+    numbers = f"family {int(cpu['family'])} model {int(cpu['model_number'])}"
+    named = f"{_text(cpu['microarchitecture'])} ({numbers})" if cpu["microarchitecture"] else numbers
+    return f"virtualised as {named}" if cpu["virtual"] else named
+
+
 def _cpu_of(cpu: Mapping[str, Any]) -> Cpu:
     return Cpu(
         model=_text(cpu["model"]),
         cores=int(cpu["cores"]),
         all_threads=int(cpu["all_threads"]),
         instruction_sets=tuple(map(_text, cpu["instruction_sets"])),
-        caches=tuple(
-            CacheLevel(int(c["level"]), int(c["bytes"]), int(c["instances"])) for c in cpu["caches"]
-        ),
+        caches=tuple(map(_cache_of, cpu["caches"])),
+        identity=_identity_of(cpu),
     )
 
 
@@ -197,7 +224,18 @@ def _gpu_of(gpu: Mapping[str, Any]) -> Gpu:
         max_shared_bytes=int(gpu["max_shared_bytes"]),
         pin_rate=float(gpu["pin_rate"]),
         driver=_text(gpu["driver"]),
+        link=f"PCIe {int(gpu['pcie_generation'])}.0 x{int(gpu['pcie_width'])}"
+        if gpu.get("pcie_width")
+        else "",
     )
+
+
+def _window_of(window: Mapping[str, Any]) -> Window:
+    name, seconds, calls = _text(window["name"]), float(window["seconds"]), float(window["calls"])
+    joules = {side: float(window[f"{side}_joules"]) for side in _PLACED_BY if f"{side}_joules" in window}
+    if not all(0 < value < math.inf for value in (seconds, 1 if name == "idle" else calls, *joules.values())):
+        raise ValueError(f"an energy window of {name} is empty")
+    return Window(name, seconds, calls, joules)
 
 
 def _workload_of(name: str, entry: Mapping[str, Any]) -> Workload:
@@ -246,6 +284,7 @@ def _run_of(raw: bytes, file_name: str) -> Run:
         },
         warnings=tuple(map(_text, own["warnings"])),
         notes=tuple(map(_text, own.get("notes", ()))),
+        windows=tuple(map(_window_of, own.get("energy", {}).get("windows", ()))),
         omitted=notes("omitted"),
         wrong=notes("wrong"),
         disturbed=notes("disturbed") if "disturbed" in own else (),

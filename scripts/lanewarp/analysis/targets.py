@@ -172,7 +172,7 @@ def _in_l1(workload: str) -> Test:
 def _from_dram(*workloads: str) -> Test:
     def covers(run: Run, case: Case) -> bool:
         last = max(run.cpu.caches, key=lambda cache: cache.level, default=None)
-        far = last is not None and case.counters["working_set"] >= DRAM_FACTOR * last.bytes * last.instances
+        far = last is not None and case.counters["working_set"] >= DRAM_FACTOR * sum(last.sizes)
         return far and case.workload in workloads and case.matches(threads="all", team="forked")
 
     return covers

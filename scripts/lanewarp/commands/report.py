@@ -12,6 +12,7 @@ from lanewarp.charts.save import FORMATS
 from lanewarp.errors import InputError
 from lanewarp.model import Run
 from lanewarp.report import arithmetic, page, sections, sentences, tables
+from lanewarp.report.energy import energy_table
 
 
 def _formats(listed: str) -> list[str]:
@@ -76,6 +77,8 @@ def _summary(label: str, run: Run) -> str:
     lines = [label]
     if table.rows:
         lines += ["", text.plain_table(table.header, table.rows), "", table.note]
+    if (energy := energy_table(run)).rows:
+        lines += ["", text.plain_table(energy.header, energy.rows), "", energy.note]
     lines += [f"{one.problem}: {answer}" for one in rooflines(run) if (answer := arithmetic.answer(one))]
     functions = (problem for problem in leading_problems(run) if problem.size_name and has_gpu_cases(run))
     lines += [f"{problem.name}: {sentences.answer(run, problem)}" for problem in functions]

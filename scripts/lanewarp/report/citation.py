@@ -1,22 +1,28 @@
 """What a paper needs: the machine, the method in a paragraph, and a BibTeX entry."""
 
+from collections import Counter
+
 from lanewarp import text
-from lanewarp.model import Run
+from lanewarp.model import CacheLevel, Run
 from lanewarp.report.table import Table, latex_paragraph, latex_text
 
 
-def hardware(run: Run) -> list[tuple[str, str]]:
-    caches = ", ".join(
-        f"{c.name} {f'{c.instances} x ' if c.instances > 1 else ''}{text.byte_count(c.bytes)}"
-        for c in run.cpu.caches
+def _cache(cache: CacheLevel) -> str:
+    counts = Counter(map(text.byte_count, cache.sizes))
+    return f"{cache.name} " + " + ".join(
+        f"{count} x {size}" if count > 1 else size for size, count in counts.items()
     )
-    cpu = (run.cpu.model, text.counted(run.cpu.cores, "core"), *run.cpu.instruction_sets[-1:], caches)
-    facts = [("CPU", ", ".join(filter(None, cpu)))]
+
+
+def hardware(run: Run) -> list[tuple[str, str]]:
+    cpu = run.cpu
+    cores = text.counted(cpu.cores, "core")
+    facts = {"CPU": [cpu.model, cpu.identity, cores, *cpu.instruction_sets[-1:], *map(_cache, cpu.caches)]}
     if gpu := run.gpu:
-        peak = f"peak memory bandwidth {text.number(gpu.pin_rate / 1e9)} GB/s"
-        memory = f"L2 {text.byte_count(gpu.l2_bytes)}, {peak}"
-        facts.append(("GPU", f"{gpu.name}, {gpu.sm_count} SMs, {memory}, driver {gpu.driver}"))
-    return facts
+        peak = f"peak memory bandwidth {text.number(gpu.pin_rate / 1e9)} GB/s" if gpu.pin_rate else ""
+        l2 = f"L2 {text.byte_count(gpu.l2_bytes)}"
+        facts["GPU"] = [gpu.name, f"{gpu.sm_count} SMs", l2, peak, gpu.link, f"driver {gpu.driver}"]
+    return [(side, ", ".join(filter(None, parts))) for side, parts in facts.items()]
 
 
 def _compilers(run: Run) -> str:
@@ -65,6 +71,8 @@ def method(run: Run) -> str:
         "Calls that run back to back were timed in one OpenMP region with a barrier after each, and on "
         "the GPU with one wait after the last." * any(case.team == "kept" for case in run.cases),
         "Limits were measured by separate probes in the same run." * any(case.is_probe for case in run.cases),
+        "Energy was metered apart from the timing, in windows of 2 s, with idle power included."
+        * bool(run.windows),
         "The run did not finish." * (not run.complete),
         f"The run warned: {'; '.join(run.warnings)}." * bool(run.warnings),
         f"The command was: {run.command}",

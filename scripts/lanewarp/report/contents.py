@@ -9,13 +9,14 @@ from lanewarp import claims
 from lanewarp.analysis import steps, targets
 from lanewarp.analysis.problems import Problem, leading_problems, problems, sizes
 from lanewarp.analysis.roofline import rooflines
-from lanewarp.charts import accuracy, launches, roofline, rows, sweeps, transfers
+from lanewarp.charts import accuracy, energy, launches, roofline, rows, sweeps, transfers
 from lanewarp.charts.save import Drawing
 from lanewarp.charts.style import Chart
 from lanewarp.claims.charts import chart_for
 from lanewarp.claims.finding import Finding
 from lanewarp.model import Run
 from lanewarp.report import arithmetic, citation, sentences, tables
+from lanewarp.report.energy import energy_table
 from lanewarp.report.table import Table
 
 # Beyond this many inputs of one workload, the rest appear only in the tables and in the chart of inputs.
@@ -153,6 +154,10 @@ def _inputs(subject: Subject) -> Iterator[Part]:
     yield Part(subject.drawings(rows.inputs(run, problem) for problem in reversed(first.values())), [table])
 
 
+def _energy(subject: Subject) -> Iterator[Part]:
+    yield Part(subject.drawings([energy.chart(subject.run)]), [energy_table(subject.run)])
+
+
 def _accuracy(subject: Subject) -> Iterator[Part]:
     charts = (accuracy.errors(subject.run, problem) for problem in subject.charted)
     yield Part(subject.drawings(charts), [tables.accuracy_table(subject.run)])
@@ -252,6 +257,13 @@ CONTENTS: tuple[tuple[str, str, str, Callable[[Subject], Iterator[Part]]], ...] 
         _shared_memory,
     ),
     ("inputs", "Selectivity, pattern and other inputs", "The same loop on other data.", _inputs),
+    (
+        "energy",
+        "Energy",
+        "Each side's fastest case, called without a break apart from the timing. A side is the more frugal "
+        "if all its windows are at least 10% below all of the other's.",
+        _energy,
+    ),
     (
         "accuracy",
         "Accuracy",

@@ -2,12 +2,12 @@
 
 import pytest
 
-from lanewarp import cli
+from lanewarp import cli, to_frame
 from lanewarp.analysis import energy
 from lanewarp.errors import InputError
 from lanewarp.report import citation
 from lanewarp.report.energy import energy_table
-from synthetic import CPU, GPU, cpu, gpu, load, make_document, write
+from synthetic import CPU, GPU, cpu, gpu, load, make_document, make_run, write
 
 N = 2**20
 ON_CPU, ON_DEVICE, FROM_HOST = cpu("add", N), gpu("add", N), gpu("add", N, scope="pinned")
@@ -71,6 +71,11 @@ def test_without_the_hosts_meter_no_side_is_named():
 
 def test_a_gpu_case_whose_card_was_not_read_has_no_energy():
     assert energy.metered(load(document(window(ON_DEVICE, 1000, cpu=5)))) == []
+
+
+def test_the_frame_has_joules_for_the_metered_cases():
+    run = make_run({ON_CPU: 1e-4, ON_DEVICE: 1e-4}, {ON_DEVICE: {"joules": 0.5, "gpu_joules": 0.5}})
+    assert to_frame(run).set_index("side")["joules"].fillna(0).to_dict() == {"cpu": 0, "gpu": 0.5}
 
 
 def test_a_window_without_calls_is_refused():

@@ -31,7 +31,7 @@ def cell(value: object) -> str:
 
 def _column(axis: str) -> str:
     name = axis.replace("-", "_")
-    return f"axis_{name}" if name in COLUMNS else name
+    return f"axis_{name}" if name in COLUMNS or name.endswith("joules") else name
 
 
 def _row(label: str, run: Run, case: Case) -> dict[str, object]:
@@ -59,6 +59,7 @@ def _row(label: str, run: Run, case: Case) -> dict[str, object]:
         "inaccurate": int(case.is_inaccurate),
         "team": case.team,
         "implementation": case.way,
+        **{key: readings[0] for key, readings in case.energy.items()},
         **{_column(axis): value for axis, value in own.items() if axis != "input"},
     }
 

@@ -17,7 +17,8 @@ dependencies:
   - nlohmann_json=3.12
   - libhwloc=2.15
   - zlib=1.3
-  - libarchive=3.8
+  # The other builds link LZO, which is under the GPL and would be copied into an install.
+  - libarchive=3.8.*=lgpl*
   - icu=78
   - cccl=3.2.0
   - cuda-nvml-dev=12.9

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "benchmarks/plan/skipped_rows.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 
@@ -181,8 +182,10 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
 std::vector<Source> combinations(const Inputs& inputs, const Assignment& assignment,
                                  const Selection& selection) {
   std::map<std::string_view, std::vector<std::shared_ptr<const UserArray>>> by_role;
+  const bool has_indices = std::ranges::any_of(assignment | std::views::values, &ArraySpec::holds_indices);
   for (const auto& [k, spec] : assignment) {
     const auto& [role, array] = inputs.arrays[k];
+    if (has_indices && spec->extent == Extent::whole) require_unmoved(array);
     const bool unchecked = spec->holds_indices && role.empty();
     by_role[spec->role].push_back(std::make_shared<const UserArray>(
         unchecked ? as_indices(array, selection.index_base.value_or(0)) : UserArray(array)));

@@ -175,12 +175,9 @@ class InputReader {
     std::vector<FileArray*> together;
     std::set<std::string_view> roles;
     for (auto& [role, array] : inputs_.arrays) {
-      if (use_of(role).is_indexed) {
-        if (inputs_.arrays.size() > 1) require_unmoved(array);
-      } else if (!role.empty() && array.summary) {
-        together.push_back(&array);
-        roles.insert(role);
-      }
+      if (role.empty() || use_of(role).is_indexed || !array.summary) continue;
+      together.push_back(&array);
+      roles.insert(role);
     }
     if (roles.size() > 1)
       std::ranges::move(skip_rows_together(together, bytes_left()), std::back_inserter(inputs_.warnings));

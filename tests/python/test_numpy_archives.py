@@ -173,6 +173,9 @@ def test_skipping_moves_nothing_that_indices_point_at(checksums, lanewarp, tmp_p
     assert checksums("--input=t.csv", "--missing=skip") == {"gather": 50}
     (tmp_path / "t.csv").write_text("table,indices\n10,1\n,0\n30,0\n")
     assert "would move the values" in lanewarp("--input=t.csv", "--missing=skip", status=2).stderr
+    (tmp_path / "a.csv").write_text("a\n0.5\nNA\n1.5\n")
+    unnamed = ("--workload=gather", "--input=a.csv", "--input=indices=t.csv", "--missing=skip")
+    assert "would move the values" in lanewarp(*unnamed, status=2).stderr
 
 
 def test_an_archive_that_says_it_unpacks_past_the_memory_is_refused_unread(lanewarp, tmp_path):
@@ -184,3 +187,13 @@ def test_an_archive_that_says_it_unpacks_past_the_memory_is_refused_unread(lanew
             member.write(header.getvalue())
             member._file_size += 2**50
     assert "it unpacks to 1 PiB or more" in lanewarp("inspect", "a.npz", status=2).stderr
+
+
+def test_a_member_that_understates_its_size_is_refused(lanewarp, tmp_path):
+    with (
+        zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive,
+        archive.open("x.txt", "w") as member,
+    ):
+        member.write(b"1\n" * 10**6)
+        member._file_size = 100
+    assert "damaged" in lanewarp("inspect", "a.zip", status=2).stderr

@@ -143,9 +143,9 @@ InputFile read_archive(const Archive& archive, const ReadOptions& options, const
     try {
       add_to(file, read(archive.open(member), member.path, inner), member, options);
     } catch (const UsageError& error) {
-      archive.open(member).drain();  // if it is damaged, that is the cause
       if (!options.all_columns || chosen.size() == 1)
         throw UsageError(fmt::format("{}: {}", name_of_member(member), error.what()));
+      archive.open(member).drain();  // damage is no reason to leave it out, but to refuse the archive
       file.omitted.push_back({printable(name_of_member(member)), error.what()});
     }
   }

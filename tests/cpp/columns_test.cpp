@@ -25,8 +25,9 @@ TEST(Columns, MayBeNumberedByPandas) {
   EXPECT_TRUE(contains(notes_on(text), "line 1 is taken for a header that numbers the columns"));
   EXPECT_EQ(values_in(text, {.column = "1", .skip_lines = 0}), (Values{0, 5.5, 2.25, 4}));
   EXPECT_EQ(columns_in("id,0,1,2\na,1,2,0.5\nb,3,4,5\n"), "0: 1 3; 1: 2 4; 2: 0.5 5");
-  for (const char* unsure : {"0,1,2\n7,8,9\n4,5,6\n", "0;1\n7;8\n", "0,1,label\n7,8,a\n4,5,b\n",
-                             "0,label\n0.5,a\n", "1,2,label\n0.5,8,a\n4.5,5,b\n"})
+  for (const char* unsure :
+       {"0,1,2\n7,8,9\n4,5,6\n", "0;1\n7;8\n", "0.0,1.0,2.0\n7.5,8.0,9.0\n", "0,1,label\n7,8,a\n4,5,b\n",
+        "0,label\n0.5,a\n", "1,2,label\n0.5,8,a\n4.5,5,b\n"})
     EXPECT_TRUE(contains(notes_on(unsure), "line 1 is read as values; if it is a header")) << unsure;
   EXPECT_EQ(columns_in("Title\n\n0,1,2\n1,2,0.5\n3,4,5\n"), "0: 1 3; 1: 2 4; 2: 0.5 5");
   for (const char* headed : {"a,b,c\n0,1,2\n3,4,0.5\n", "# a b c\n0 1 2\n3 4 0.5\n"})

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "common/input/lines.hpp"
+#include "common/input/table/cells.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -18,15 +19,28 @@ bool has_fraction(const TableSample& sample, const SampleRow& row) {
   });
 }
 
+/// Three or more numbers from 0 on, however they are spelled: a pivot table's header may be 0.0,1.0,2.0.
+bool counts_from_zero(const SampleRow& row) {
+  double next = 0;
+  for (const std::string& cell : row.cells) {
+    if (!is_number(cell)) continue;
+    if (read_number(cell, '.') != next && read_number(cell, ',') != next) return false;
+    ++next;
+  }
+  return next >= 3;
+}
+
 /// Whole numbers that count up, as unnamed columns or years do, and that are unlike the rows below.
 bool looks_like_names(const TableSample& sample, std::size_t first) {
   const SampleRow& row = sample.rows[first];
   const auto below = std::span(sample.rows).subspan(first + 1);
+  if (std::ranges::all_of(below, &SampleRow::is_comment)) return false;
+  if (counts_from_zero(row)) return true;
   std::vector<std::uint64_t> names;
   for (const std::string& cell : row.cells) {
     if (const auto name = to_unsigned(cell)) names.push_back(*name);
   }
-  if (names.empty() || has_fraction(sample, row) || std::ranges::all_of(below, &SampleRow::is_comment) ||
+  if (names.empty() || has_fraction(sample, row) ||
       std::ranges::adjacent_find(names, [](auto a, auto b) { return a + 1 != b; }) != names.end())
     return false;
   const auto is_whole = [&](const SampleRow& other) {
@@ -35,8 +49,7 @@ bool looks_like_names(const TableSample& sample, std::size_t first) {
   const bool differs = std::ranges::none_of(below, is_whole) || sample.count(row, Content::text) > 0;
   if (names.size() == 1) return names.front() == 0 && differs;
   // pandas numbers from 0; but "0 1" is also how a list of edges starts.
-  return differs || names.front() > 1000 ||
-         (names.front() == 0 && (names.size() > 2 || sample.delimiter != ' '));
+  return differs || names.front() > 1000 || (names.front() == 0 && sample.delimiter != ' ');
 }
 
 /// Whether a line stands right above the values that is more than their one header.

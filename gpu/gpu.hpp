@@ -95,7 +95,7 @@ class Gpu {
   /// Cards before Volta have no such counter.
   virtual std::optional<double> joules() const = 0;
 
-  /// On who else uses the device.
+  /// On who else uses the device, and on code that was not made for it.
   virtual std::vector<std::string> warnings() const = 0;
 };
 

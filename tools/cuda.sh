@@ -5,10 +5,10 @@ oldest_card=60
 toolkit_folders=(/usr/local/cuda{,-13,-12})
 
 # Neither WSL2's nvidia-smi nor a Jetson's is on every PATH.
-driver_folders=/usr/lib/wsl/lib:/usr/sbin
+: "${driver_folders=/usr/lib/wsl/lib:/usr/sbin}" "${driver_file=/proc/driver/nvidia/version}"
 nvidia_smi() { PATH=$PATH:$driver_folders nvidia-smi "$@" 2>/dev/null; }
 
-has_nvidia_driver() { [[ -e /proc/driver/nvidia/version ]] || nvidia_smi -L >/dev/null; }
+has_nvidia_driver() { [[ -e $driver_file ]] || nvidia_smi -L >/dev/null; }
 
 # A line for each card that tells its compute capability: that, and its name. The newest comes first.
 cards() {

@@ -73,7 +73,7 @@ python_suffices() { python3 -c 'import sys, numpy, scipy, matplotlib, jinja2; sy
 
 system_suffices() {
   type -P c++ meson ninja pkg-config >/dev/null && python_suffices &&
-    pkg-config --exists 'xsimd >= 14.2' 'benchmark >= 1.9' fmt CLI11 nlohmann_json hwloc zlib libarchive icu-i18n
+    pkg-config --exists 'xsimd >= 14.2' 'benchmark >= 1.9' fmt CLI11 nlohmann_json 'hwloc >= 2.15' zlib libarchive icu-i18n
 }
 
 ask_for_installer() {
@@ -141,7 +141,7 @@ enter_python_environment() {
 # Sets the folder $1 up, and again whenever the environment or the options differ. A build that only gains CUDA
 # keeps its objects.
 configure() {
-  local folder=$1 options stamp before clang again=()
+  local folder=$1 options stamp before present clang again=()
   read -ra options <<<"${LANEWARP_MESON_OPTIONS-}"
   clang=$(peer_compiler) || exit
   options+=("-Dclang=$clang" "-Dcccl=${cccl-}")
@@ -153,7 +153,9 @@ configure() {
   (
     flock 9
     before=$(cat "$folder/.stamp" 2>/dev/null) || true
-    [[ $before == "$stamp" ]] && exit
+    # Another card needs other code. Where none is to be seen, as on a login node, the build stays as it is.
+    present=$([[ $cuda == none || ${LANEWARP_GPU_ARCHS:-native} != native ]] || cards | cut -d' ' -f1 | sort -nu)
+    [[ $before == "$stamp" && (-z $present || $present == "$(cat "$folder/.cards" 2>/dev/null)") ]] && exit
     # Only what a build left is ever cleared away.
     [[ -z $(ls -A "$folder") || -d $folder/meson-private ]] || fail "$folder is not empty and is not a build folder"
     say "configuring $(basename "$folder")/; the first build takes a few minutes"
@@ -168,6 +170,7 @@ configure() {
       fail "Meson could not configure the build; LANEWARP_CUDA=none builds for the CPU alone"
     fi
     sed -n 's/.*WARNING: \(the .* is left out\)/lanewarp: \1/p' "$folder/setup.log" >&2
+    echo "$present" >"$folder/.cards"
     echo "$stamp" >"$folder/.stamp"
   ) 9<"$folder"
 }

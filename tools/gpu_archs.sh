@@ -27,5 +27,5 @@ while read -r capability name; do
     echo "the $name is left out: $(why_too_old "$capability")" >&2
   fi
 done < <(cards)
-# Without a card, the oldest that every toolkit knows: its PTX runs on all later ones.
+# Without a card, the oldest that every toolkit knows: its PTX runs on later ones, given a driver as new as the toolkit.
 printf '%s\n' "${chosen[@]:-75}" | sort -nu

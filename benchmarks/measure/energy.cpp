@@ -56,28 +56,44 @@ EnergyMeters::EnergyMeters(const Machine& machine) : rapl_(machine.root), gpu_(m
 }
 
 /// Right after the GPU's counter has moved, or the window's ends would be uncertain by a tenth of a second.
+/// It is taken again if this thread lost its processor meanwhile.
 EnergyMeters::Reading EnergyMeters::read(const Clock& clock, bool with_gpu) {
+  constexpr double prompt_seconds = 0.025;
   Reading reading;
-  if (with_gpu && why_not_gpu_.empty()) {
-    const std::optional<double> stale = gpu_->joules();
-    for (const Clock waiting; (reading.gpu_joules = gpu_->joules()) == stale && waiting.seconds() < 1;)
-      sleep_for(0.001);
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    double unmoved_at = clock.seconds();
+    if (with_gpu && why_not_gpu_.empty()) {
+      const std::optional<double> stale = gpu_->joules();
+      for (const Clock waiting; waiting.seconds() < 1; sleep_for(0.001)) {
+        const double asked_at = clock.seconds();
+        reading.gpu_joules = gpu_->joules();
+        if (reading.gpu_joules != stale) break;
+        unmoved_at = asked_at;
+      }
+    }
+    if (rapl_.why_not().empty()) reading.cpu_joules = rapl_.joules();
+    reading.at = clock.seconds();
+    if (reading.at - unmoved_at < prompt_seconds) break;
   }
-  reading.at = clock.seconds();
-  if (rapl_.why_not().empty()) reading.cpu_joules = rapl_.joules();
   return reading;
 }
 
 /// Another thread reads the meters, since the GPU would idle while this one asks NVML.
-Window EnergyMeters::during(Side side, const std::function<void()>& work, double calls) {
+Window EnergyMeters::meter(double lead, bool with_gpu, const std::function<void()>& work, double calls) {
   const Clock clock;
   std::vector<double> ends{0};
-  auto readings = std::async(std::launch::async, [&] {
+  std::future<std::pair<Reading, Reading>> readings;
+  // If `work` throws, this goes first, which ends the other thread's waits.
+  std::promise<void> working;
+  readings = std::async(std::launch::async, [&, abandoned = working.get_future()] {
+    const auto read_after = [&](double seconds) {
+      const bool is_wanted =
+          abandoned.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::timeout;
+      return is_wanted ? read(clock, with_gpu) : Reading{};
+    };
     team::unpin();
-    sleep_for(lead_seconds);
-    const Reading first = read(clock, side == Side::gpu);
-    sleep_for(window_seconds);
-    return std::pair(first, read(clock, side == Side::gpu));
+    const Reading first = read_after(lead);
+    return std::pair(first, read_after(window_seconds));
   });
   for (bool is_last = false; !is_last;) {
     is_last = readings.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
@@ -91,10 +107,17 @@ Window EnergyMeters::during(Side side, const std::function<void()>& work, double
           .gpu_joules = growth(first.gpu_joules, last.gpu_joules)};
 }
 
-Window EnergyMeters::idle() {
+Window EnergyMeters::during(Side side, const std::function<void()>& work, double calls) {
+  return meter(lead_seconds, side == Side::gpu, work, calls);
+}
+
+Window EnergyMeters::idle(const std::function<void()>& tick) {
   team::use(1);
-  sleep_for(4 * lead_seconds);
-  return during(Side::gpu, [&] { sleep_for(lead_seconds); }, 0);
+  const auto doze = [&] {
+    tick();
+    sleep_for(lead_seconds / 2);
+  };
+  return meter(5 * lead_seconds, true, doze, 0);
 }
 
 std::vector<CasePlace> cases_for_energy(std::span<const std::span<const Outcome>> groups, bool every_type) {
@@ -145,6 +168,7 @@ void count_energy(Outcome& outcome, std::span<const Window> windows) {
     }
     return joules / calls;
   };
+  for (const char* name : {"joules", "cpu_joules", "gpu_joules"}) outcome.counters.erase(name);
   const std::optional<double> cpu = per_call(&Window::cpu_joules);
   const std::optional<double> gpu = per_call(&Window::gpu_joules);
   if (!(outcome.subject->side == Side::cpu ? cpu : gpu)) {

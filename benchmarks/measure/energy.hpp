@@ -42,8 +42,8 @@ class EnergyMeters {
   /// since the host waits for the GPU.
   Window during(Side side, const std::function<void()>& work, double calls);
 
-  /// Both meters, while this process sleeps.
-  Window idle();
+  /// Both meters, while this process sleeps. `tick` may throw, as `work` may, to abandon the window.
+  Window idle(const std::function<void()>& tick);
 
  private:
   struct Reading {
@@ -53,6 +53,7 @@ class EnergyMeters {
   };
 
   Reading read(const Clock& clock, bool with_gpu);
+  Window meter(double lead, bool with_gpu, const std::function<void()>& work, double calls);
 
   Rapl rapl_;
   gpu::Gpu* gpu_;

@@ -257,10 +257,10 @@ Sample Measurement::take_sample(std::size_t k, int round) {
       *machine_.gpu, [&] { return time_sample(k, round); }, outcomes_[k].throttled);
 }
 
-std::function<void()> Measurement::untimed_calls(std::size_t k) {
+std::optional<BoundCall> Measurement::untimed_call(std::size_t k) {
   if (!fixture_) fill(Data::timed);
-  const std::int64_t calls = outcomes_[k].calls;
-  return [calls, call = warmed_up(k, timings_[k].chosen, calls)] { call.repeat(calls); };
+  if (!fixture_->can_run(group_.cases[k])) return std::nullopt;
+  return warmed_up(k, timings_[k].chosen, outcomes_[k].calls);
 }
 
 /// Every other round runs backwards, so that no case always follows the same one.

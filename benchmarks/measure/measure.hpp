@@ -47,8 +47,9 @@ class Measurement {
   /// A sample of each of these cases. One that they have of this round is replaced.
   void take_round(int round, std::span<const std::size_t> cases);
 
-  /// Each use of the result makes as many calls of a case as a sample does. It is good until the next round.
-  std::function<void()> untimed_calls(std::size_t k);
+  /// A case's call, warmed up and good until the next round. Empty if the system would not pin its memory
+  /// again.
+  std::optional<BoundCall> untimed_call(std::size_t k);
 
   /// Frees the arrays. The next round makes them again, with the same values at other addresses.
   void free_arrays();

@@ -59,6 +59,17 @@ std::string first_few(std::vector<std::string> names) {
                      names.size() > shown ? fmt::format(" and {} more", names.size() - shown) : "");
 }
 
+void take_all_rounds(Runner& runner, const Options& options, const Preset& preset) {
+  runner.run_passes();
+  if (options.dry_run) return;
+  runner.repeat_disturbed_rounds();
+  if (options.repetitions) return;
+  // The rest is left for disturbed rounds.
+  const double end = 0.85 * options.time_limit.value_or(preset.time_limit);
+  runner.add_rounds(end > 0 ? end : never);
+  runner.repeat_disturbed_rounds();
+}
+
 void warn(ResultFile& result, const std::string& warning) {
   if (result.warn(warning)) say("warning: " + warning);
 }
@@ -150,32 +161,33 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
                         : "; their rounds so far are in " + options.out.string()));
   };
 
+  const auto last_words = [&] {
+    saving.lock();
+    break_off();
+  };
+
+  bool is_timed = false;
   try {
-    const Deadline deadline([&] {
-      saving.lock();
-      break_off();
-    });
-    for (const gpu::Observer& observer : plan.observers)
-      result.observe(observer.claim, observer.observe(*machine.device));
-    runner.run_passes();
-    if (!options.dry_run) runner.repeat_disturbed_rounds();
-    if (!options.dry_run && !options.repetitions) {
-      // The rest is left for disturbed rounds.
-      const double end = 0.85 * options.time_limit.value_or(plan.preset.time_limit);
-      runner.add_rounds(end > 0 ? end : never);
-      runner.repeat_disturbed_rounds();
+    {
+      const Deadline deadline(last_words);
+      for (const gpu::Observer& observer : plan.observers)
+        result.observe(observer.claim, observer.observe(*machine.device));
+      take_all_rounds(runner, options, plan.preset);
     }
+    is_timed = true;
+    if (!options.dry_run) report(runner.disturbances(), *method.throttling, result);
     if (meters) {
-      runner.measure_energy(*meters, !options.selection.types.empty(),
-                            [&](const Case* subject, const Window& window) {
-                              const std::scoped_lock lock(saving);
-                              energy["windows"].push_back(describe_window(subject, window));
-                              result.set("energy", energy);
-                            });
+      const Deadline deadline(last_words);
+      const auto keep = [&](const Case* subject, const Window& window) {
+        const std::scoped_lock lock(saving);
+        energy["windows"].push_back(describe_window(subject, window));
+        result.set("energy", energy);
+      };
+      runner.measure_energy(*meters, !options.selection.types.empty(), keep);
     }
   } catch (const Interrupted& interrupt) {
     runner.clear_progress();
-    report(runner.disturbances(), *method.throttling, result);
+    if (!is_timed) report(runner.disturbances(), *method.throttling, result);
     break_off();
     return 128 + interrupt.signal;
   } catch (...) {
@@ -183,16 +195,14 @@ int run_benchmarks(const Options& options, const Plan& plan, const Registry& reg
     finish(false);
     throw;
   }
-  if (!options.dry_run) report(runner.disturbances(), *method.throttling, result);
   if (meters && energy["windows"].empty()) {
     warn(result,
-         "--energy measured nothing: it takes a meter, and a case with a hot cache that is not in "
-         "scope:kernel "
-         "and needs no fresh input for each call");
+         "--energy measured nothing: it takes a meter, and a hot case outside scope:kernel that needs no "
+         "fresh input for each call");
   }
   finish(true);
-  say(fmt::format("{} cases measured in {:.0f} s{}{}", runner.right, clock.seconds(),
-                  runner.wrong == 0 ? "" : fmt::format(", {} WRONG", runner.wrong),
+  say(fmt::format("{} case{} measured in {:.0f} s{}{}", runner.right, runner.right == 1 ? "" : "s",
+                  clock.seconds(), runner.wrong == 0 ? "" : fmt::format(", {} WRONG", runner.wrong),
                   options.out.empty() ? "; --out FILE would keep them" : ""));
   return runner.wrong == 0 ? 0 : 1;
 }

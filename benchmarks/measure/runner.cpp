@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "benchmarks/cli/process.hpp"
+#include "benchmarks/measure/statistics.hpp"
 
 namespace lanewarp {
 
@@ -211,22 +212,27 @@ void Runner::measure_energy(EnergyMeters& meters, bool every_type,
     progress_.begin(plan_.case_count(), "energy, " + what, static_cast<double>(windows_left--) * each);
   };
   announce("idle");
-  on_window(nullptr, meters.idle());
+  on_window(nullptr, meters.idle(stop_if_interrupted));
   std::vector<std::vector<Window>> windows(places.size());
   for (int pass = 0; pass < energy_windows; ++pass) {
     for (std::size_t k = 0; k < places.size(); ++k) {
       Measurement& measurement = admitted_[places[k].group].measurement;
       Outcome& outcome = measurement.outcomes()[places[k].place];
       announce(outcome.subject->name());
-      const auto make_calls = [this, calls = measurement.untimed_calls(places[k].place)] {
-        stop_if_interrupted();
-        calls();
-      };
-      const Window window =
-          meters.during(outcome.subject->side, make_calls, static_cast<double>(outcome.calls));
-      windows[k].push_back(window);
-      on_window(outcome.subject, window);
-      count_energy(outcome, windows[k]);
+      if (const std::optional<BoundCall> call = measurement.untimed_call(places[k].place)) {
+        // However few calls a sample had, so many that the loop round them does not count.
+        const double calls = std::ceil(std::max<double>(outcome.calls, 0.002 / median_of(outcome.seconds())));
+        const auto make_calls = [&] {
+          stop_if_interrupted();
+          call->repeat(static_cast<std::int64_t>(calls));
+        };
+        on_window(outcome.subject,
+                  windows[k].emplace_back(meters.during(outcome.subject->side, make_calls, calls)));
+        count_energy(outcome, windows[k]);
+      } else {
+        outcome.warnings.emplace_back(
+            "the system would not pin the memory again, so some cases lack their energy");
+      }
       on_outcomes(measurement.outcomes());
       if (k + 1 == places.size() || places[k + 1].group != places[k].group) measurement.free_arrays();
     }

@@ -43,19 +43,20 @@ Sample Throttling::sample(gpu::Gpu& gpu, const std::function<Taken()>& take, std
     if (!before || !after) return sample;
     sample.seen["sm_clock_hz"] = after->sm_hz;
     sample.seen["sm_clock_before_hz"] = before->sm_hz;
-    bool throttled = false;
+    double share = 1;  // of the rated clock, while it was throttled
     for (const gpu::Clocks& seen : {*before, *after}) {
-      lowest_share_ = std::min(lowest_share_, seen.sm_hz / device.clock_hz);
       if (!is_low(seen, device) || seen.limit().empty()) continue;
-      throttled = true;
+      share = std::min(share, seen.sm_hz / device.clock_hz);
       limits_.insert(seen.limit());
     }
+    const bool throttled = share < 1;
     if (throttled) sample.seen["throttled"] = 1;
     stays_throttled_ = throttled && (stays_throttled_ || pauses == most_pauses);
     const double seconds = first_pause_seconds * (1 << pauses);
     if (!throttled || stays_throttled_ ||
         paused_seconds_ + seconds > 1 + (most_paused_share * clock_.seconds())) {
       ++kept_;
+      lowest_share_ = std::min(lowest_share_, share);
       kept_throttled_ += throttled ? 1 : 0;
       kept_slow_ += !throttled && is_low(before, device) && is_low(after, device) ? 1 : 0;
       return sample;

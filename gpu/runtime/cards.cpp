@@ -20,6 +20,22 @@ std::string why_no_code(const Device& device, int toolkit, std::string_view erro
                      capability);
 }
 
+std::vector<std::string> device_warnings(const Device& device) {
+  std::vector<std::string> found;
+  if (!device.limited_to.empty()) {
+    found.push_back(fmt::format("the kernels kept to the limits of the {}, but the times are the {}'s",
+                                device.limited_to, device.name));
+  }
+  if (device.ptx_version / 10 < device.major) {
+    found.push_back(fmt::format(
+        "the kernels and their peers are compiled for compute capability {}.{}, and may be slower than they "
+        "could be; LANEWARP_GPU_ARCHS={}{} builds them for this card",
+        device.ptx_version / 10, device.ptx_version % 10, device.major, device.minor));
+  }
+  if (device.drives_display) found.emplace_back("the GPU drives a display, which takes some of its time");
+  return found;
+}
+
 std::size_t bytes_left_alone(const Device& device, int cccl_version) {
   constexpr std::size_t slack = std::size_t{64} << 20U;  // allocations are rounded up
   return (device.drives_display ? device.memory_bytes / 5 : slack) +

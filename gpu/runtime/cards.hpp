@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpu/device.hpp"
 
@@ -12,6 +13,9 @@ namespace lanewarp::gpu {
 
 /// With the way to a build that has some. `toolkit` is this build's major version of CUDA.
 std::string why_no_code(const Device& device, int toolkit, std::string_view error);
+
+/// On what makes the device's times other than its best.
+std::vector<std::string> device_warnings(const Device& device);
 
 /// Of the free memory, for a display or for rounding, and for this version of CCCL.
 std::size_t bytes_left_alone(const Device& device, int cccl_version);

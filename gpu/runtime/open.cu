@@ -108,13 +108,8 @@ class CudaGpu final : public Gpu {
   std::optional<double> joules() const override { return nvml_.joules(); }
 
   std::vector<std::string> warnings() const override {
-    std::vector<std::string> found;
-    if (!device_.limited_to.empty()) {
-      found.push_back(fmt::format("the kernels kept to the limits of the {}, but the times are the {}'s",
-                                  device_.limited_to, device_.name));
-    }
+    std::vector<std::string> found = device_warnings(device_);
     if (nvml_.compute_processes().value_or(0) > 1) found.emplace_back("another process is using the GPU");
-    if (device_.drives_display) found.emplace_back("the GPU drives a display, which takes some of its time");
     return found;
   }
 

@@ -47,10 +47,15 @@ class Case:
     def by_round(self) -> dict[int, float]:
         return dict(zip(self.rounds or itertools.count(), self.repetitions, strict=False))
 
+    @property
+    def _marks(self) -> list[bool]:
+        """For each repetition, whether it was disturbed or throttled; empty if none was."""
+        marked = (self.seen[key] for key in ("disturbed", "throttled") if key in self.seen)
+        return [any(marks) for marks in zip(*marked, strict=True)]
+
     def undisturbed(self) -> "Case":
         """Without the rounds that the run marked, if enough are left for an interval."""
-        marks = self.seen.get("disturbed", ())
-        kept = [k for k, mark in enumerate(marks) if not mark]
+        kept = [k for k, mark in enumerate(self._marks) if not mark]
         if len(kept) < stats.LEAST_COUNT:
             return self
         return replace(
@@ -63,7 +68,7 @@ class Case:
     @property
     def is_disturbed(self) -> bool:
         """In so many of its rounds that the median may have moved."""
-        return 4 * sum(self.seen.get("disturbed", ())) > len(self.repetitions)
+        return 4 * sum(self._marks) > len(self.repetitions)
 
     @property
     def clock_error(self) -> float:

@@ -65,7 +65,7 @@ EnergyMeters brief_meters(const Machine& machine) {
   return meters;
 }
 
-/// The counters grow with the calls and not with the time, so a busy machine changes nothing.
+/// The counters grow with the calls and not with the time, so the machine's speed does not matter.
 TEST(Energy, CountsTheWaitingHostWithTheGpuAndNoGpuWithTheCpu) {
   const Powercap files;
   files.add_zone("intel-rapl:0", "package-0", rapl_range - 50'000'000);
@@ -89,11 +89,19 @@ TEST(Energy, CountsTheWaitingHostWithTheGpuAndNoGpuWithTheCpu) {
   }
 }
 
+TEST(Energy, LeavesAWindowAtOnceWhenItsWorkIsInterrupted) {
+  EnergyMeters meters(Machine{});
+  meters.lead_seconds = meters.window_seconds = 1e6;  // to wait for either would hang the test
+  const auto interrupted = [] { throw std::runtime_error("interrupted"); };
+  EXPECT_THROW(meters.during(Side::cpu, interrupted, 1), std::runtime_error);
+  EXPECT_THROW(meters.idle(interrupted), std::runtime_error);
+}
+
 TEST(Energy, OfACounterThatStandsStillIsNoneAndNotZero) {
   const Powercap files;
   files.add_zone("intel-rapl:0", "package-0", 7);
   const Case one{};
-  Outcome outcome{.subject = &one};
+  Outcome outcome{.subject = &one, .counters = {{"joules", 1}, {"cpu_joules", 1}}};  // from its first window
   count_energy(outcome, std::vector{brief_meters({.root = files.root.path()}).during(Side::cpu, [] {}, 1)});
   EXPECT_TRUE(outcome.counters.empty());
   EXPECT_TRUE(contains(outcome.warnings.at(0), "stood still"));

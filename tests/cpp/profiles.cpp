@@ -19,7 +19,7 @@ class TopologyXml {
       const int first = processors_;
       std::string inside;
       for (const nlohmann::json& l3 : package) inside += under_l3(l3);
-      inside = infos(profile.at("info")) + object("NUMANode", first, index(node_), "") + inside;
+      inside.insert(0, infos(profile.at("info")) + object("NUMANode", first, index(node_), ""));
       packages += object("Package", first, index(node_), inside);
       ++node_;
     }

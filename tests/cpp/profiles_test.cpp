@@ -187,6 +187,13 @@ TEST(CardProfiles, AreToldHowToGetCode) {
   EXPECT_TRUE(contains(gpu::why_no_code({.major = 5, .minor = 2}, 12, ""), "5.2, and lanewarp needs 6.0"));
 }
 
+TEST(CardProfiles, AreWarnedOfCodeForAnOlderGeneration) {
+  gpu::Device device = gpu_named("h100");
+  EXPECT_EQ(gpu::device_warnings(device), std::vector<std::string>{});
+  device.ptx_version = 75;
+  EXPECT_TRUE(contains(gpu::device_warnings(device).at(0), "compute capability 7.5, and may be slower"));
+}
+
 TEST(CardProfiles, LendTheirLimitsButNotTheirCache) {
   const gpu::Device limited = gpu::within_limits_of(gpu_named("rtx-2060"), gpu_named("h100"));
   EXPECT_EQ(

@@ -85,13 +85,14 @@ TEST(Throttling, DiscardsASampleThatOnlyBeginsThrottled) {
 
 TEST(Throttling, MeasuresACardThatStaysThrottledAsItIs) {
   Card card("rtx-4060-laptop");
+  card.sample("idle");
   card.state = "throttled";
   card.recovers_after = 5;
   for (int k = 0; k < 10; ++k) EXPECT_EQ(card.sample().seen.at("throttled"), 1);
   EXPECT_EQ(card.pauses, (std::vector{0.05, 0.1, 0.2, 0.4}));
   EXPECT_TRUE(
       contains(card.throttling.warnings().at(1),
-               "stayed throttled by its temperature, so 10 of its 10 samples are measured as it was, at "
+               "stayed throttled by its temperature, so 10 of its 11 samples are measured as it was, at "
                "clocks down to 43%"));
   card.sample("loaded");
   card.sample();

@@ -24,6 +24,7 @@ def runner(tmp_path):
             path.write_text(f"#!/usr/bin/env bash\n{body}\n")
             path.chmod(0o755)
         environment = {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path), "root": str(ROOT)}
+        environment |= {"driver_folders": str(tmp_path), "driver_file": ""}  # not this machine's
         return subprocess.run(
             ["bash", "-c", command], env=environment, capture_output=True, text=True, check=False
         )

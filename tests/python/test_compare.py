@@ -72,11 +72,12 @@ def test_a_run_that_was_stopped_before_its_sixth_round_passes_no_gate(tmp_path, 
 
 
 @pytest.mark.parametrize(("rounds", "verdict", "status"), [(3, "same", 0), (9, "unclear", 1)])
-def test_disturbed_rounds_are_left_out_or_give_no_verdict(rounds, verdict, status, tmp_path, capsys):
+@pytest.mark.parametrize("mark", ["disturbed", "throttled"])
+def test_disturbed_rounds_are_left_out_or_give_no_verdict(mark, rounds, verdict, status, tmp_path, capsys):
     document = make_document({PLANTED: 1.0})
     old = write(tmp_path / "old.json", document)
     for row in document["benchmarks"][:rounds]:
-        row |= {"real_time": 3 * row["real_time"], "disturbed": 1}
+        row |= {"real_time": 3 * row["real_time"], mark: 1}
     new = write(tmp_path / "new.json", document)
     assert cli.main(["compare", str(old), str(new), "--json", "--fail-on-slower=10"]) == status
     printed = capsys.readouterr()

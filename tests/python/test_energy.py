@@ -48,11 +48,11 @@ def test_a_gpu_case_counts_the_waiting_host_and_that_can_decide():
 @pytest.mark.parametrize(
     ("watts", "verdict"),
     [
-        ((90, 90), "gpu"),
+        ((89, 89), "gpu"),
         ((92, 92), "unclear"),
         ((50, 95), "unclear"),
         ((50,), "unclear"),
-        ((111, 120), "cpu"),
+        ((112, 120), "cpu"),
     ],
 )
 def test_a_side_is_named_only_if_every_window_is_clearly_lower(watts, verdict):

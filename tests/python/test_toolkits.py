@@ -6,6 +6,8 @@ import shlex
 import pytest
 
 from bare_machine import INSTALLER, ROOT
+from lanewarp.errors import InputError
+from lanewarp.trying import compiling
 
 KNOWN = {
     12: (50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 120),
@@ -83,7 +85,10 @@ def test_where_no_toolkit_would_help_it_says_why_and_builds_for_the_cpu(bare_mac
 
 
 def test_wsl2s_nvidia_smi_is_found_off_the_path(bare_machine, tmp_path):
-    assert "/usr/lib/wsl/lib" in bare_machine('source "$root/tools/cuda.sh"; echo "$driver_folders"').stdout
+    assert (
+        "/usr/lib/wsl/lib"
+        in bare_machine('unset driver_folders; source "$root/tools/cuda.sh"; echo "$driver_folders"').stdout
+    )
     bare_machine("true", nvidia_smi=nvidia_smi("rtx-4090"))
     (tmp_path / "wsl").mkdir()
     (tmp_path / "bin/nvidia-smi").rename(tmp_path / "wsl/nvidia-smi")
@@ -110,6 +115,27 @@ def test_a_native_build_is_for_the_cards_that_it_can_be_for(
     assert (done.returncode, done.stdout.split()) == (0, archs.split())
     assert note in done.stderr
     assert bool(note) == bool(done.stderr)
+
+
+def test_another_card_gets_another_build_but_no_card_does_not(bare_machine):
+    command = enter() + '; configure "$HOME/build"'
+    meson = 'mkdir "$3/meson-private"'
+    for card, is_configured in (("rtx-2060", True), ("rtx-2060", False), ("rtx-4090", True), ("", False)):
+        stand_ins = {
+            "micromamba": INSTALLER,
+            "meson": meson,
+            "nvidia_smi": nvidia_smi(card) if card else "true",
+        }
+        done = bare_machine(command, **stand_ins)
+        assert (done.returncode, "configuring" in done.stderr) == (0, is_configured), card
+
+
+def test_a_users_code_is_compiled_by_the_same_rule(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(toolkit(tmp_path, 13).parent), prepend=":")
+    monkeypatch.setattr(compiling, "answer", compiling.answer.__wrapped__)
+    assert [compiling.arch_for(card) for card in ("8.6", "10.1", "13.0")] == ["sm_86", "sm_100", "sm_121"]
+    with pytest.raises(InputError, match="LANEWARP_CUDA=conda"):
+        compiling.arch_for("6.1")
 
 
 @pytest.mark.parametrize("answer", ["false", "echo '[N/A], Orin (nvgpu)'"])

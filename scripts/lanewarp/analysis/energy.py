@@ -8,7 +8,7 @@ from lanewarp.model import Case, Run, Window
 from lanewarp.stats import Estimate
 
 # Neither meter is calibrated.
-MARGIN = 1.1
+MARGIN = 1 / 0.9
 
 
 def _watts(windows: Sequence[Window]) -> dict[str, float]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lanewarp.trying.compiling import OUTPUT, Job, cxx
+from lanewarp.trying.compiling import OUTPUT, Job, arch_for, cxx
 from lanewarp.trying.texts import FILES
 
 # a * b + c is fused only where the source says fma, as in lanewarp's own kernels.
@@ -103,7 +103,7 @@ class Builds:
         flags = [
             "-std=c++20",
             "-O3",
-            f"-arch=sm_{capability.replace('.', '')}",
+            f"-arch={arch_for(capability)}",
             f"--fmad={str(fuses).lower()}",
             "-w",
         ]

@@ -54,6 +54,17 @@ def version_of(compiler: str) -> str:
     return " ".join([Path(compiler).name, *found[-1:]])
 
 
+def arch_for(capability: str) -> str:
+    """For a card newer than the toolkit, the newest that it knows, whose PTX then runs there."""
+    known = map(int, re.findall(r"^sm_(\d+)$", answer("nvcc", "--list-gpu-code"), re.MULTILINE))
+    if older := [arch for arch in known if arch <= int(capability.replace(".", ""))]:
+        return f"sm_{max(older)}"
+    raise InputError(
+        f"{version_of('nvcc')} cannot build for compute capability {capability}; "
+        "LANEWARP_CUDA=conda brings CUDA 12.9, which can"
+    )
+
+
 def _headers(folder: Path) -> list[str]:
     """That the compilers listed for -MMD."""
     rules = (rule.read_text(errors="surrogateescape").partition(": ")[2] for rule in folder.glob("*.d"))

@@ -110,7 +110,7 @@ def module_of(request: Request, file: Path, program: Path, described: Mapping[st
         require_nvcc()
         cccl = [f"-I{folder}" for folder in filter(None, [os.environ.get("LANEWARP_CCCL")])]
         flags = [
-            f"-arch=sm_{gpu['compute_capability'].replace('.', '')}",
+            f"-arch={compiling.arch_for(gpu['compute_capability'])}",
             "--fmad=false",
             *STRICT_CUDA,
             *cccl,

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "gpu/kernel.hpp"
+#include "gpu/runtime/cards.hpp"
 #include "gpu/runtime/handles.hpp"
 
 namespace lanewarp::gpu {
@@ -14,10 +15,19 @@ struct Configuration {
   std::size_t shared_bytes = 0;
 };
 
+/// Inline, since a program with kernels of its own has its own copy of the CUDA runtime, which alone knows
+/// them.
 template <class Kernel>
 void allow_shared_memory(Kernel* kernel, std::size_t bytes) {
   constexpr std::size_t opt_in_bytes = std::size_t{32} << 10U;  // 48 KiB, less room for static arrays
-  if (bytes > opt_in_bytes) ask_for_shared_memory(reinterpret_cast<const void*>(kernel), bytes);
+  if (bytes <= opt_in_bytes) return;
+  constexpr const char* doing = "asking for shared memory";
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+        doing);
+  if (!shared_memory_limit()) return;
+  cudaFuncAttributes code{};
+  check(cudaFuncGetAttributes(&code, kernel), doing);
+  if (code.sharedSizeBytes + bytes > *shared_memory_limit()) check(cudaErrorInvalidValue, doing);
 }
 
 template <class... Parameters, class... Args>

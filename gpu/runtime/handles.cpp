@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 #include "common/host/memory.hpp"
-#include "gpu/runtime/cards.hpp"
 
 namespace lanewarp::gpu {
 namespace {
@@ -33,16 +32,6 @@ void check(cudaError_t status, const char* doing) {
 }
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
-
-void ask_for_shared_memory(const void* kernel, std::size_t bytes) {
-  constexpr const char* doing = "asking for shared memory";
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
-        doing);
-  if (!shared_memory_limit()) return;
-  cudaFuncAttributes code{};
-  check(cudaFuncGetAttributes(&code, kernel), doing);
-  if (code.sharedSizeBytes + bytes > shared_memory_limit()) check(cudaErrorInvalidValue, doing);
-}
 
 Stream make_stream() {
   cudaStream_t stream = nullptr;

@@ -16,10 +16,6 @@ void check(cudaError_t status, const char* doing);
 /// 12090 is "12.9".
 std::string version_text(int version);
 
-/// Lets `kernel` have so much dynamic shared memory. Throws if that is past the device's limit, or past the
-/// one in `shared_memory_limit`.
-void ask_for_shared_memory(const void* kernel, std::size_t bytes);
-
 template <auto Release>
 struct Releaser {
   // There is nothing to do about a failure here, and a lasting one is reported by the next checked call.

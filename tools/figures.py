@@ -32,12 +32,13 @@ from lanewarp.analysis.problems import (  # noqa: E402
     sizes,
 )
 from lanewarp.analysis.roofline import rooflines  # noqa: E402
-from lanewarp.charts import launches, roofline, rows, save, sweeps  # noqa: E402
+from lanewarp.charts import energy, launches, roofline, rows, save, sweeps  # noqa: E402
 from lanewarp.charts.style import Chart  # noqa: E402
 from lanewarp.claims.charts import chart_for  # noqa: E402
 from lanewarp.errors import InputError  # noqa: E402
 from lanewarp.model import Run  # noqa: E402
 from lanewarp.report import arithmetic, citation, sections, tables  # noqa: E402
+from lanewarp.report.energy import energy_table  # noqa: E402
 from lanewarp.report.table import Table, markdown  # noqa: E402
 from lanewarp.stats import Estimate  # noqa: E402
 
@@ -212,6 +213,24 @@ def _ports(folder: Path) -> Table:
     return Table("ports", "", ["f32, cold", "scope", "tuned", "ported", "tuned's time over ported's"], lines)
 
 
+def _smaller_cards(folder: Path) -> Table:
+    runs = [results.load(path) for path in sorted(folder.glob("as-*.json.gz"))]
+    sizes_run = sorted({case.n for case in runs[0].select(variant="tuned")})
+    lines = []
+    for run in runs:
+        card = run.settings["machine.gpu.limited_to"].partition("GeForce ")[2]
+        for problem in problems(run):
+            where = {"workload": problem.workload, "type": problem.type}
+            ours, peers = (
+                {case.n: case for case in run.select(None, variant=name, **where)}
+                for name in ("tuned", "vendor")
+            )
+            ratios = (text.with_interval(peers[n].seconds / ours[n].seconds) for n in sizes_run)
+            lines.append([card, f"{problem.workload}, {problem.type}", *ratios])
+    note = "The vendor's time over ours, cold, in the scope kernel. Medians, with 95% intervals in brackets."
+    return Table("smaller-cards", "", ["limits of", "loop", *map(text.size, sizes_run)], lines, note)
+
+
 def _reading(path: Path) -> Table:
     """From what tools/read_speed.py printed."""
     record = json.loads(path.read_text())
@@ -269,6 +288,8 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
         run := _calls(folder), leading_problems(run), (2**12, 2**18)
     ),
     "call-crossovers": lambda folder: _call_crossovers(_calls(folder)),
+    "smaller-cards": _smaller_cards,
+    "energy": lambda folder: energy_table(results.load(folder / "energy.json.gz")),
     "mapped": lambda folder: _mapped(_calls(folder)),
     "repeatability": lambda folder: repeatability.table(folder / "repeatability"),
     **{f"steps-{workload}": functools.partial(_steps, workload) for workload in guide.STEPS},
@@ -292,6 +313,8 @@ def _charts(folder: Path) -> Iterator[tuple[Run, Chart]]:
         run = _calls(folder)
         adds = (problem for problem in leading_problems(run) if problem.workload == "add")
         yield from ((run, chart) for problem in adds if (chart := launches.call_times(run, problem)))
+    if (path := folder / "energy.json.gz").exists() and (chart := energy.chart(run := results.load(path))):
+        yield run, chart
     if (path := folder / "polynomial.json.gz").exists():
         run = results.load(path)
         yield from ((run, chart) for one in rooflines(run) if (chart := roofline.chart(run, one)))

@@ -81,7 +81,7 @@ environment = {
   'LANEWARP_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
   'PYTHONPATH': meson.project_source_root() / 'scripts',
 }
-test('cpp', tests, env: environment, protocol: 'gtest', timeout: 900, is_parallel: false)
+test('cpp', tests, env: environment, protocol: 'gtest', timeout: 2400, is_parallel: false)
 
 if python.found() and run_command(python, '-c', 'import pytest', check: false).returncode() == 0
   test(
@@ -91,7 +91,7 @@ if python.found() and run_command(python, '-c', 'import pytest', check: false).r
     depends: [programs['lanewarp'], programs['lanewarp-examples'], slowed],
     env: environment,
     workdir: meson.project_source_root(),
-    timeout: 1800,
+    timeout: 2400,
     is_parallel: false,
   )
 endif

@@ -1,6 +1,7 @@
 // The CPU's variants of the loops that LANEWARP_LOOP_HEADER lists, compiled for each instruction set.
 #include <limits>
 #include <numbers>
+#include <type_traits>
 
 #include "common/loop/tally.hpp"
 #include "cpu/primitives/map.hpp"
@@ -41,7 +42,9 @@ struct lanewarp::loop::Library<xsimd::batch<T, Arch>> {
       const Batch result = Function::of(first, rest...);
       const auto is_ordinary = [](Batch x) { return abs(x) > T(0x1p-60) && abs(x) < T(0x1p60); };
       const auto is_small = [&](Batch x) { return is_ordinary(x) && abs(x) < T(0x1p20); };
-      if (all((is_small(first) && ... && is_small(rest))) &&
+      // Far below its domain, xsimd 14.2's acosh can round its way to a finite result.
+      const bool is_in_domain = !std::is_same_v<Function, acosh_function> || all(first >= T{1});
+      if (is_in_domain && all((is_small(first) && ... && is_small(rest))) &&
           (Function::tolerance == Tolerance::none || all(is_ordinary(result))))
         return result;
     }

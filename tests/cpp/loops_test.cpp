@@ -78,6 +78,27 @@ TEST(Loops, KeepTheFunctionsToleranceOnTheCpu) {
   expect_within_tolerance([](const Problem& problem) { return cpu_cases(problem, {1}); });
 }
 
+/// One unusual lane sends its whole vector to the C library. Here all lanes are alike, so xsimd gets its
+/// turn.
+template <class T>
+UserArray uniform_vectors() {
+  constexpr std::size_t run = 32;               // holds a whole vector of any width, wherever it starts
+  std::vector<T> values(run, -12186.23828125);  // xsimd 14.2 has a finite acosh of it in f32
+  const std::vector<T> hard = hard_arguments<T>();
+  for (std::size_t i = 0; i < hard.size(); i += 499) values.insert(values.end(), run, hard[i]);
+  return array_of(values);
+}
+
+TEST(Loops, KeepTheFunctionsToleranceOnUniformVectors) {
+  for (const UserArray& x : {uniform_vectors<float>(), uniform_vectors<double>()}) {
+    for (int function = 0; function <= last_library_function; ++function) {
+      const Problem problem =
+          problem_of("library", x.type, x.count, {{"function", std::to_string(function)}});
+      expect_right(cpu_cases(with_input(problem, "x", x), {1}));
+    }
+  }
+}
+
 TEST(Loops, KeepTheFunctionsToleranceOnTheGpu) {
   SKIP_WITHOUT_GPU();
   expect_within_tolerance(gpu_cases);

@@ -57,9 +57,20 @@ std::vector<T> hard_arguments() {
   return values;
 }
 
+/// One unusual lane sends its whole vector to the C library. Here all lanes are alike, so xsimd is used.
+template <class T>
+std::vector<T> uniform_vectors() {
+  constexpr std::size_t run = 32;               // holds a whole vector of any width, wherever it starts
+  std::vector<T> values(run, -12186.23828125);  // xsimd 14.2 has a finite acosh of it in f32
+  const std::vector<T> hard = hard_arguments<T>();
+  for (std::size_t i = 0; i < hard.size(); i += 499) values.insert(values.end(), run, hard[i]);
+  return values;
+}
+
 template <class Cases>
-void expect_within_tolerance(Cases cases_of) {
-  for (const UserArray& x : {array_of(hard_arguments<float>()), array_of(hard_arguments<double>())}) {
+void expect_within_tolerance(Cases cases_of, const std::vector<float>& floats = hard_arguments<float>(),
+                             const std::vector<double>& doubles = hard_arguments<double>()) {
+  for (const UserArray& x : {array_of(floats), array_of(doubles)}) {
     for (const char* which : {"2", "3", "4", "5"}) {
       const Problem problem = problem_of("vocabulary", x.type, x.count, {{"which", which}});
       expect_right(cases_of(with_input(problem, "x", x)));
@@ -78,25 +89,9 @@ TEST(Loops, KeepTheFunctionsToleranceOnTheCpu) {
   expect_within_tolerance([](const Problem& problem) { return cpu_cases(problem, {1}); });
 }
 
-/// One unusual lane sends its whole vector to the C library. Here all lanes are alike, so xsimd gets its
-/// turn.
-template <class T>
-UserArray uniform_vectors() {
-  constexpr std::size_t run = 32;               // holds a whole vector of any width, wherever it starts
-  std::vector<T> values(run, -12186.23828125);  // xsimd 14.2 has a finite acosh of it in f32
-  const std::vector<T> hard = hard_arguments<T>();
-  for (std::size_t i = 0; i < hard.size(); i += 499) values.insert(values.end(), run, hard[i]);
-  return array_of(values);
-}
-
 TEST(Loops, KeepTheFunctionsToleranceOnUniformVectors) {
-  for (const UserArray& x : {uniform_vectors<float>(), uniform_vectors<double>()}) {
-    for (int function = 0; function <= last_library_function; ++function) {
-      const Problem problem =
-          problem_of("library", x.type, x.count, {{"function", std::to_string(function)}});
-      expect_right(cpu_cases(with_input(problem, "x", x), {1}));
-    }
-  }
+  expect_within_tolerance([](const Problem& problem) { return cpu_cases(problem, {1}); },
+                          uniform_vectors<float>(), uniform_vectors<double>());
 }
 
 TEST(Loops, KeepTheFunctionsToleranceOnTheGpu) {

@@ -57,6 +57,14 @@ struct Arguments {
     return array<T>(position_unless(Access::in, role));
   }
 
+  /// For a kernel that only moves an array's elements: T stands for any type of its width.
+  template <class T>
+  T* bits_of(std::string_view role) const {
+    const std::size_t found = position_unless(std::is_const_v<T> ? Access::out : Access::in, role);
+    if (size_of(arrays[found].type) != sizeof(T)) refuse_array(found, type_of<T>);
+    return static_cast<T*>(arrays[found].data);
+  }
+
   template <class T>
   T value(std::string_view name) const {
     const auto found = parameters.find(name);

@@ -18,12 +18,17 @@
 namespace lanewarp {
 
 /// The most `rel_error` that a tuned sum or scan may have. A baseline beyond it is marked, not failed.
-constexpr double error_bound(Type type) { return ByType<double>{1e-6, 1e-14, 0}[type]; }
+constexpr double error_bound(Type type) {
+  return ByType<double>{.f32 = 1e-6, .f64 = 1e-14, .f16 = 1e-6}[type];
+}
 
-/// For an i32 result that reaches so far, on a user's data.
-inline std::vector<std::string> wrapping_warning(double least, double most) {
-  if (least >= -0x1p31 && most < 0x1p31) return {};
-  return {"a sum can pass what i32 holds, and then it wraps; --type f64 keeps it"};
+constexpr bool wraps(Type type) { return type == Type::i32 || type == Type::i64; }
+
+/// For an integer result that reaches so far, on a user's data.
+inline std::vector<std::string> wrapping_warning(double least, double most, Type type = Type::i32) {
+  const double end = type == Type::i32 ? 0x1p31 : 0x1p63;
+  if (least >= -end && most < end) return {};
+  return {fmt::format("a sum can pass what {} holds, and then it wraps; --type f64 keeps it", name_of(type))};
 }
 
 /// For the sum of two arrays, if both are the user's.
@@ -31,14 +36,14 @@ inline std::vector<std::string> wrapping_warning(const Problem& problem, std::st
                                                  std::string_view second) {
   const UserArray* a = problem.given(first);
   const UserArray* b = problem.given(second);
-  if (problem.type != Type::i32 || a == nullptr || b == nullptr) return {};
-  return wrapping_warning(a->summary->min + b->summary->min, a->summary->max + b->summary->max);
+  if (!wraps(problem.type) || a == nullptr || b == nullptr) return {};
+  return wrapping_warning(a->summary->min + b->summary->min, a->summary->max + b->summary->max, problem.type);
 }
 
 template <class T>
 using Bits =
-    typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
-                                std::conditional<sizeof(T) == 8, std::uint64_t, std::uint32_t>>::type;
+    std::conditional_t<(sizeof(T) > 2), std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>,
+                       std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
 
 template <class T>
 bool same_bits(T a, T b) {

@@ -44,7 +44,7 @@ class Random {
     } else {
       constexpr unsigned digits = std::numeric_limits<T>::digits;
       const auto steps = static_cast<std::int64_t>(bits(i) >> (64 - digits)) + 1;
-      return static_cast<T>(steps) / static_cast<T>(std::uint64_t{1} << digits);
+      return static_cast<T>(static_cast<double>(steps) / static_cast<double>(std::uint64_t{1} << digits));
     }
   }
 

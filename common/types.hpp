@@ -10,11 +10,14 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/half.hpp"
+
 /// The one table of element types. A macro, since each name is also an enumerator and a member of `ByType`.
 // clang-format off
-#define LANEWARP_TYPES(X)                                                                    \
+#define LANEWARP_ARITHMETIC_TYPES(X)                                                         \
   X(f32, float) X(f64, double) X(i32, std::int32_t) X(i64, std::int64_t) X(u8, std::uint8_t) \
   X(i8, std::int8_t) X(i16, std::int16_t) X(u16, std::uint16_t) X(u32, std::uint32_t) X(u64, std::uint64_t)
+#define LANEWARP_TYPES(X) LANEWARP_ARITHMETIC_TYPES(X) X(f16, Half)
 // clang-format on
 
 namespace lanewarp {
@@ -92,9 +95,10 @@ decltype(auto) with_type(Type type, Body&& body) {
 }
 
 #define LANEWARP_AFTER_COMMA(name, T) , T
+/// For those that C++ has.
 template <class Body>
 decltype(auto) with_any_type(Type type, Body&& body) {
-  return with_one_of<float LANEWARP_TYPES(LANEWARP_AFTER_COMMA)>(type, body);
+  return with_one_of<float LANEWARP_ARITHMETIC_TYPES(LANEWARP_AFTER_COMMA)>(type, body);
 }
 
 /// One value for each `Type`; a null entry means that the type is not offered.
@@ -113,6 +117,40 @@ struct ByType {
 /// A function template's `ByType` for f32, f64 and i32. A macro, since a template cannot be passed to a
 /// function.
 #define LANEWARP_EACH_TYPE(function) {&function<float>, &function<double>, &function<std::int32_t>}
+
+template <class... T>
+struct TypeList {
+  template <class Body>
+  static decltype(auto) with(Type type, Body&& body) {
+    return with_one_of<T...>(type, body);
+  }
+
+  /// Converts to a `ByType` of `get(T{})`.
+  template <class Get>
+  struct Table {
+    Get get;
+
+    template <class Value>
+    operator ByType<Value>() const {
+      ByType<Value> table;
+      ((table[type_of<T>] = get(T{})), ...);
+      return table;
+    }
+  };
+
+  template <class Get>
+  static Table<Get> table(Get get) {
+    return {get};
+  }
+};
+
+using FloatTypes = TypeList<float, double>;
+using WithI64 = TypeList<float, double, std::int32_t, std::int64_t>;
+using WithI64AndF16 = TypeList<float, double, std::int32_t, std::int64_t, Half>;
+using AllTypes = TypeList<float LANEWARP_TYPES(LANEWARP_AFTER_COMMA)>;
+
+/// `LANEWARP_EACH_TYPE` for the types of a `TypeList`.
+#define LANEWARP_EACH_OF(Types, function) Types::table([]<class T>(T) { return &function<T>; })
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -14,6 +14,7 @@ const std::string& Problem::axis(std::string_view name) const {
 }
 
 Type Problem::element_type(const ArraySpec& array) const {
+  if (array.is_sum && type == Type::f16) return Type::f32;
   return array.type.value_or(array.holds_indices ? type_of<Index> : type);
 }
 

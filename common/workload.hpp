@@ -44,6 +44,7 @@ struct ArraySpec {
   /// Of an output: it is written only in part, and the rest is zero on both sides. Any other starts as
   /// poison.
   bool starts_at_zero = false;
+  bool is_sum = false;  ///< so it is f32 where the problem is f16
 
   bool is_read() const { return access != Access::out; }
   bool is_written() const { return access != Access::in; }

@@ -31,7 +31,7 @@ std::vector<InstructionSet> instruction_sets() {
       {"sse2", ""},
       {"sse4.2", first_missing({LANEWARP_NEEDS("sse4.2"), LANEWARP_NEEDS("popcnt")})},
       {"avx", first_missing({LANEWARP_NEEDS("avx")})},
-      {"avx2", first_missing({LANEWARP_NEEDS("avx2"), LANEWARP_NEEDS("fma")})},
+      {"avx2", first_missing({LANEWARP_NEEDS("avx2"), LANEWARP_NEEDS("fma"), LANEWARP_NEEDS("f16c")})},
       {"avx512",
        first_missing({LANEWARP_NEEDS("avx512f"), LANEWARP_NEEDS("avx512cd"), LANEWARP_NEEDS("avx512dq"),
                       LANEWARP_NEEDS("avx512bw"), LANEWARP_NEEDS("avx512vl")})},

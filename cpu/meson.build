@@ -5,10 +5,10 @@ if host_machine.cpu_family() == 'x86_64'
     'sse2': ['sse2', ['-msse2']],
     'sse4_2': ['sse4.2', ['-msse4.2']],
     'avx': ['avx', ['-mavx']],
-    'avx2': ['avx2', ['-mavx2', '-mfma']],
+    'avx2': ['avx2', ['-mavx2', '-mfma', '-mf16c']],
     'avx512': [
       'avx512',
-      ['-mavx512f', '-mavx512cd', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mfma', '-mprefer-vector-width=512'],
+      ['-mavx512f', '-mavx512cd', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mfma', '-mf16c', '-mprefer-vector-width=512'],
     ],
   }
 elif host_machine.cpu_family() == 'aarch64'

@@ -21,7 +21,7 @@ double checksum_of(const std::vector<ArraySpec>& specs, const Arguments& after) 
   for (std::size_t k = 0; k < specs.size(); ++k) {
     if (!specs[k].is_written() || std::ranges::count(specs, specs[k].role, &ArraySpec::counted_by) > 0)
       continue;
-    sum += with_any_type(after.arrays[k].type, [&]<class T>(T) {
+    sum += AllTypes::with(after.arrays[k].type, [&]<class T>(T) {
       return team::sum(valid_length(specs[k], after), [values = after.array<T>(k)](std::size_t i) {
         return static_cast<double>(values[i]);
       });

@@ -11,7 +11,7 @@ namespace lanewarp::function {
 namespace {
 
 Number number_of(const std::any& value) {
-  for (std::size_t k = 0; k < names(Type{}).size(); ++k) {
+  for (std::size_t k = 0; k < static_cast<std::size_t>(Type::f16); ++k) {
     const auto found = with_any_type(static_cast<Type>(k), [&]<class T>(T) -> std::optional<Number> {
       const T* typed = std::any_cast<T>(&value);
       if (typed == nullptr) return std::nullopt;

@@ -21,20 +21,6 @@ static_assert(std::endian::native == std::endian::little);
 /// Stays in a core's cache between the read and the conversion.
 constexpr std::size_t piece_bytes = std::size_t{1} << 18U;
 
-/// IEEE binary16.
-struct Half {
-  std::uint16_t bits;
-
-  operator float() const {
-    // In a float's fields the same bits are 2^112 times too small, denormal or not.
-    const auto placed = static_cast<std::uint32_t>(bits & 0x7FFFU) << 13U;
-    const bool is_special = (bits & 0x7C00U) == 0x7C00U;
-    const float size =
-        is_special ? std::bit_cast<float>(placed | 0x7F800000U) : std::bit_cast<float>(placed) * 0x1p112F;
-    return (bits & 0x8000U) != 0 ? -size : size;
-  }
-};
-
 class BinaryReader {
  public:
   BinaryReader(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count, std::size_t most_bytes,

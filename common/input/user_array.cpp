@@ -126,7 +126,7 @@ Summary summarise(const UserArray& array) {
 }
 
 void write_as(Type type, const UserArray& array, void* out) {
-  with_any_type(type, [&]<class T>(T) {
+  AllTypes::with(type, [&]<class T>(T) {
     map_values(array, [to = static_cast<T*>(out)](Range block, std::span<const double> values) {
       return std::ranges::transform(values, to + block.begin,
                                     [](double value) { return static_cast<T>(value); })

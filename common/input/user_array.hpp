@@ -71,10 +71,12 @@ Summary summarise(const UserArray& array);
 
 /// Whether `type` takes the value as it is. A decimal may be rounded, but must stay finite.
 [[gnu::flatten]] inline bool keeps_value(Type type, double value, bool is_decimal) {
-  return with_any_type(type, [=]<class T>(T) {
+  return AllTypes::with(type, [=]<class T>(T) {
     using Limits = std::numeric_limits<T>;
     if constexpr (Limits::is_integer) {
       const double past_max = 2 * static_cast<double>(std::uint64_t{1} << (Limits::digits - 1));
+      // Past 2^53 a double has already rounded the text.
+      if (is_decimal && std::abs(value) >= 0x1p53) return false;
       return value >= static_cast<double>(Limits::min()) && value < past_max &&
              static_cast<double>(static_cast<T>(value)) == value;
     } else {

@@ -14,7 +14,7 @@ class AddWorkload final : public Workload {
                   .has_revealing_data = true}) {}
 
   void fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const override {
-    with_type(problem.type, [&]<class T>(T) {
+    WithI64AndF16::with(problem.type, [&]<class T>(T) {
       fill_operand(arrays.array<T>("x"), arrays.n, data, {seed, "x"});
       fill_operand(arrays.array<T>("y"), arrays.n, data, {seed, "y"});
     });
@@ -22,7 +22,7 @@ class AddWorkload final : public Workload {
 
   Verdict check(const Problem& problem, Data /*data*/, const Arguments& before,
                 const Arguments& after) const override {
-    return with_type(problem.type, [&]<class T>(T) {
+    return WithI64AndF16::with(problem.type, [&]<class T>(T) {
       const Add<T> in(before);
       const T* got = Add<T>(after).out;
       const auto expected = [&](std::size_t i) { return add(in.x[i], in.y[i]); };

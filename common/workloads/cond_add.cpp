@@ -70,13 +70,13 @@ class CondAddWorkload final : public Workload {
   /// An integer is above 2.5 exactly when it is above 2.
   Parameters parameters(const Problem& problem) const override {
     const double threshold = threshold_of(problem.axis("threshold"));
-    return with_type(problem.type, [=]<class T>(T) -> Parameters {
+    return WithI64::with(problem.type, [=]<class T>(T) -> Parameters {
       return {{"threshold", static_cast<T>(std::is_integral_v<T> ? std::floor(threshold) : threshold)}};
     });
   }
 
   void fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const override {
-    with_type(problem.type, [&]<class T>(T) {
+    WithI64::with(problem.type, [&]<class T>(T) {
       // Revealing data takes both branches whatever the selectivity, so a kernel that does nothing fails at
       // 0.
       const bool timed = data == Data::timed;
@@ -92,7 +92,7 @@ class CondAddWorkload final : public Workload {
 
   Verdict check(const Problem& problem, Data /*data*/, const Arguments& before,
                 const Arguments& after) const override {
-    return with_type(problem.type, [&]<class T>(T) {
+    return WithI64::with(problem.type, [&]<class T>(T) {
       const CondAdd<T> in(before);
       const T* got = CondAdd<T>(after).y;
       const auto expected = [&](std::size_t i) {
@@ -111,7 +111,7 @@ class CondAddWorkload final : public Workload {
   Footprint footprint(const Problem& problem, const Arguments& input, std::size_t line_bytes) const override {
     const std::size_t per_line = line_bytes / size_of(problem.type);
     const std::size_t lines = ceil_div(input.n, per_line);
-    const std::size_t needed = with_type(problem.type, [&]<class T>(T) {
+    const std::size_t needed = WithI64::with(problem.type, [&]<class T>(T) {
       const CondAdd<T> in(input);
       return team::sum(lines, [&](std::size_t line) -> std::size_t {
         const T* end = in.x + std::min(input.n, (line + 1) * per_line);
@@ -124,7 +124,7 @@ class CondAddWorkload final : public Workload {
   }
 
   Counters describe(const Problem& problem, const Arguments& input) const override {
-    const std::size_t passing = with_type(problem.type, [&]<class T>(T) {
+    const std::size_t passing = WithI64::with(problem.type, [&]<class T>(T) {
       const CondAdd<T> in(input);
       return team::sum(input.n, [&](std::size_t i) -> std::size_t { return in.x[i] > in.threshold ? 1 : 0; });
     });
@@ -135,7 +135,7 @@ class CondAddWorkload final : public Workload {
     std::vector<std::string> found = wrapping_warning(problem, "y", "z");
     const UserArray* x = problem.given("x");
     if (x == nullptr) return found;
-    const auto [some, all] = with_type(problem.type, [&]<class T>(T) {
+    const auto [some, all] = WithI64::with(problem.type, [&]<class T>(T) {
       const T threshold = problem.arguments().value<T>("threshold");
       const auto passes = [=](double value) { return static_cast<T>(value) > threshold; };
       return std::pair(passes(x->summary->max), passes(x->summary->min) && x->summary->nans == 0);

@@ -80,7 +80,7 @@ class GatherWorkload final : public Workload {
 
   void fill(const Problem& problem, Data /*data*/, std::uint64_t seed,
             const Arguments& arrays) const override {
-    with_type(problem.type, [&]<class T>(T) {
+    WithI64AndF16::with(problem.type, [&]<class T>(T) {
       fill_random(arrays.array<T>("table"), arrays.length("table"), {seed, "table"});
     });
     fill_indices(arrays.array<Index>("indices"), arrays.n, arrays.length("table"),
@@ -89,7 +89,7 @@ class GatherWorkload final : public Workload {
 
   Verdict check(const Problem& problem, Data /*data*/, const Arguments& before,
                 const Arguments& after) const override {
-    return with_type(problem.type, [&]<class T>(T) {
+    return WithI64AndF16::with(problem.type, [&]<class T>(T) {
       const Gather<T> in(before);
       return check_bits("out", Gather<T>(after).out, before.n,
                         [&](std::size_t i) { return in.table[in.indices[i]]; });

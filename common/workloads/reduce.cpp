@@ -8,17 +8,20 @@ namespace {
 class ReduceWorkload final : public SumWorkload {
  public:
   ReduceWorkload()
-      : SumWorkload({.name = "reduce",
-                     .formula = "s = x[0] + ... + x[n-1]",
-                     .arrays = {{"x"}, {"s", Access::out, Extent::scalar}},
-                     .has_revealing_data = true}) {}
+      : SumWorkload(
+            {.name = "reduce",
+             .formula = "s = x[0] + ... + x[n-1]",
+             .arrays = {{"x"},
+                        {.role = "s", .access = Access::out, .extent = Extent::scalar, .is_sum = true}},
+             .has_revealing_data = true}) {}
 
   Verdict check(const Problem& problem, Data data, const Arguments& before,
                 const Arguments& after) const override {
-    return with_type(problem.type, [&]<class T>(T) -> Verdict {
+    return WithI64AndF16::with(problem.type, [&]<class T>(T) -> Verdict {
       const T* x = Reduce<T>(before).x;
-      const T got = *Reduce<T>(after).sum;
-      const auto reference = team::sum(before.n, [x](std::size_t i) { return ReferenceSum<T>::of(x[i]); });
+      const SumOf<T> got = *Reduce<T>(after).sum;
+      const auto reference =
+          team::sum(before.n, [x](std::size_t i) { return ReferenceSum<SumOf<T>>::of(x[i]); });
       const double error = reference.error_of(got, data);
       if (std::isinf(error)) return {.fault = fmt::format("the sum is {}, not {}", got, reference.rounded())};
       return {.rel_error = error};

@@ -9,9 +9,10 @@ template <class T>
 struct Reduce {
   std::size_t n;
   const T* x;
-  T* sum;
+  SumOf<T>* sum;
 
-  explicit Reduce(const Arguments& args) : n(args.n), x(args.input<T>("x")), sum(args.output<T>("s")) {}
+  explicit Reduce(const Arguments& args)
+      : n(args.n), x(args.input<T>("x")), sum(args.output<SumOf<T>>("s")) {}
 };
 
 }  // namespace lanewarp

@@ -47,7 +47,7 @@ class ScanWorkload final : public SumWorkload {
 
   Verdict check(const Problem& problem, Data data, const Arguments& before,
                 const Arguments& after) const override {
-    return with_type(problem.type, [&]<class T>(T) {
+    return WithI64::with(problem.type, [&]<class T>(T) {
       return check_prefixes(Scan<T>(before).x, Scan<T>(after).out, before.n, data);
     });
   }

@@ -3,7 +3,7 @@
 namespace lanewarp {
 
 void SumWorkload::fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const {
-  with_type(problem.type, [&]<class T>(T) {
+  WithI64AndF16::with(problem.type, [&]<class T>(T) {
     T* x = arrays.array<T>("x");
     const Random random(seed, "x");
     if (data == Data::timed) return fill_random(x, arrays.n, random);
@@ -12,13 +12,13 @@ void SumWorkload::fill(const Problem& problem, Data data, std::uint64_t seed, co
     // A kernel that answers 0 must not pass.
     if (arrays.n > 0 &&
         team::sum(arrays.n, [x](std::size_t i) { return static_cast<std::int64_t>(x[i]); }) == 0)
-      x[0] *= 2;
+      x[0] = add(x[0], x[0]);
   });
 }
 
 std::vector<std::string> SumWorkload::warnings(const Problem& problem) const {
   const UserArray* x = problem.given("x");
-  if (x == nullptr || problem.type != Type::i32) return {};
+  if (x == nullptr || !wraps(problem.type)) return {};
   struct Walk {
     double end = 0;
     double least = 0;
@@ -36,8 +36,8 @@ std::vector<std::string> SumWorkload::warnings(const Problem& problem) const {
     whole = {whole.end + part.end, std::min(whole.least, whole.end + part.least),
              std::max(whole.most, whole.end + part.most)};
   // Where only the total is kept, a partial sum may wrap and come back.
-  return arrays().back().extent == Extent::scalar ? wrapping_warning(whole.end, whole.end)
-                                                  : wrapping_warning(whole.least, whole.most);
+  return arrays().back().extent == Extent::scalar ? wrapping_warning(whole.end, whole.end, problem.type)
+                                                  : wrapping_warning(whole.least, whole.most, problem.type);
 }
 
 }  // namespace lanewarp

@@ -15,7 +15,7 @@ namespace lanewarp {
 template <class T>
 struct ReferenceSum {
   using Real = std::conditional_t<sizeof(T) == 4, double, long double>;
-  using Wide = std::conditional_t<std::is_integral_v<T>, std::uint32_t, Real>;
+  using Wide = std::conditional_t<std::is_integral_v<T>, Wrapping<T>, Real>;
   Wide sum = 0;        ///< of the finite terms
   Real magnitude = 0;  ///< likewise
   T special = 0;       ///< the sum of the NaNs and infinities, which no order of additions changes

@@ -28,7 +28,7 @@ template <Stores Kind, std::size_t Vectors, class Op, class T, class... In>
 template <class Op, class T, class... In>
 [[gnu::noinline]] void map_edge(Op op, std::size_t n, T* out, const In*... in) {
   std::size_t i = 0;
-  for (; i + lanes<T> <= n; i += lanes<T>) op(load(in + i)...).store_unaligned(out + i);
+  for (; i + lanes<T> <= n; i += lanes<T>) store_unaligned(out + i, op(load(in + i)...));
   for (; i < n; ++i) out[i] = op(in[i]...);
 }
 
@@ -59,7 +59,7 @@ template <class Op, class T, class... In>
 void map_by_lines(Op op, Range slice, T* out, const In*... in) {
   const auto body = [&](Range steps) {
     for (std::size_t i = steps.begin; i < steps.end; i += per_line<T>)
-      map_vectors<Stores::cached, line_vectors>(op, out + i, (in + i)...);
+      map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + i, (in + i)...);
   };
   map_in_steps<per_line<T>>(body, op, slice, out, in...);
 }
@@ -76,7 +76,7 @@ void map_from_dram(Op op, Range slice, T* out, const In*... in) {
 #pragma GCC unroll 4
       for (const std::size_t at : {i, i + per_line<T>, i + half, i + half + per_line<T>}) {
         (prefetch_to_l2(in + at + (page_bytes / sizeof(In))), ...);
-        map_vectors<Stores::non_temporal, line_vectors>(op, out + at, (in + at)...);
+        map_vectors<Stores::non_temporal, per_line<T> / lanes<T>>(op, out + at, (in + at)...);
       }
     }
   };

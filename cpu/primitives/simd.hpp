@@ -41,7 +41,7 @@ using Batch = xsimd::batch<T>;
 inline constexpr std::size_t line_bytes = 64;
 
 template <class T>
-inline constexpr std::size_t lanes = Batch<T>::size;
+inline constexpr std::size_t lanes = Batch<SumOf<T>>::size;
 
 template <class T>
 inline constexpr std::size_t per_line = line_bytes / sizeof(T);
@@ -54,6 +54,37 @@ template <class T>
 Batch<T> load(const T* from) {
   return Batch<T>::load_unaligned(from);
 }
+
+template <class T>
+void store_unaligned(T* to, Batch<T> values) {
+  values.store_unaligned(to);
+}
+
+// Halves are widened to floats as they are loaded, and rounded as they are stored. Before AVX2 that takes a
+// library call for each, so there f16 has no xsimd kernels.
+#if XSIMD_WITH_AVX512F
+inline Batch<float> load(const Half* from) {
+  return _mm512_maskz_cvtph_ps(0xFFFF, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+}
+inline xsimd::batch<std::uint16_t, xsimd::avx2> to_halves(Batch<float> values) {
+  return _mm512_maskz_cvtps_ph(0xFFFF, values, _MM_FROUND_TO_NEAREST_INT);
+}
+#elif XSIMD_WITH_AVX2
+inline Batch<float> load(const Half* from) {
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+}
+inline xsimd::batch<std::uint16_t, xsimd::sse2> to_halves(Batch<float> values) {
+  return _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT);
+}
+#endif
+
+#if XSIMD_WITH_AVX2
+using SimdTypes = WithI64AndF16;
+
+inline void store_unaligned(Half* to, Batch<float> values) { to_halves(values).store_unaligned(&to->bits); }
+#else
+using SimdTypes = WithI64;
+#endif
 
 /// One vector of table[indices[k]], by a load for each lane. The load ports bound that, so the indices are
 /// loaded two at a time.
@@ -75,7 +106,7 @@ Batch<T> gather_vector(const T* table, const Index* indices) {
   // xsimd wants indices as wide as the values; the hardware takes 32-bit indices for doubles too.
   if constexpr (sizeof(T) == sizeof(Index) && XSIMD_WITH_AVX2 != 0) {
     return Batch<T>::gather(table, load(indices));
-  } else if constexpr (XSIMD_WITH_AVX2 != 0) {
+  } else if constexpr (sizeof(T) == sizeof(double) && XSIMD_WITH_AVX2 != 0) {
 #if XSIMD_WITH_AVX512F
     const __m256i half = xsimd::batch<Index, xsimd::avx2>::load_unaligned(indices);
     return _mm512_i32gather_pd(half, table, sizeof(T));
@@ -149,6 +180,17 @@ void store(T* to, Batch<T> values) {
     values.store_aligned(to);
   }
 }
+
+#if XSIMD_WITH_AVX2
+template <Stores Kind>
+void store(Half* to, Batch<float> values) {
+  if constexpr (Kind == Stores::non_temporal) {
+    xsimd::store(&to->bits, to_halves(values), xsimd::stream_mode{});
+  } else {
+    store_unaligned(to, values);
+  }
+}
+#endif
 
 /// Non-temporal stores are weakly ordered: they must be fenced before another thread may rely on them.
 template <Stores Kind>

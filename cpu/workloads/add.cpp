@@ -45,10 +45,10 @@ void plain_add(const Add<T>& a, const Context& context) {
 }  // namespace
 
 void offer_add(Kernels& kernels) {
-  offer_for_any_team(kernels, {"add", plain_name, LANEWARP_EACH_TYPE(plain_add)});
+  offer_for_any_team(kernels, {"add", plain_name, LANEWARP_EACH_OF(WithI64AndF16, plain_add)});
   if constexpr (has_xsimd_kernels) {
-    offer(kernels, {"add", "simple", LANEWARP_EACH_TYPE(simple_add)});
-    offer_for_any_team(kernels, {"add", isa_name, LANEWARP_EACH_TYPE(tuned_add)});
+    offer(kernels, {"add", "simple", LANEWARP_EACH_OF(WithI64, simple_add)});
+    offer_for_any_team(kernels, {"add", isa_name, LANEWARP_EACH_OF(SimdTypes, tuned_add)});
   }
 }
 

@@ -70,14 +70,15 @@ void plain_cond_add_by_select(const CondAdd<T>& a, const Context& context) {
 
 void offer_cond_add(Kernels& kernels) {
   if constexpr (vectorised) {
-    offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add), "if"});
-    offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_TYPE(plain_cond_add_by_select), "select"});
+    offer_for_any_team(kernels, {"cond_add", "auto", LANEWARP_EACH_OF(WithI64, plain_cond_add), "if"});
+    offer_for_any_team(kernels,
+                       {"cond_add", "auto", LANEWARP_EACH_OF(WithI64, plain_cond_add_by_select), "select"});
   } else {
-    offer_for_any_team(kernels, {"cond_add", "scalar", LANEWARP_EACH_TYPE(plain_cond_add)});
+    offer_for_any_team(kernels, {"cond_add", "scalar", LANEWARP_EACH_OF(WithI64, plain_cond_add)});
   }
   if constexpr (has_xsimd_kernels) {
-    offer(kernels, {"cond_add", "simple", LANEWARP_EACH_TYPE(simple_cond_add)});
-    offer_for_any_team(kernels, {"cond_add", isa_name, LANEWARP_EACH_TYPE(tuned_cond_add)});
+    offer(kernels, {"cond_add", "simple", LANEWARP_EACH_OF(WithI64, simple_cond_add)});
+    offer_for_any_team(kernels, {"cond_add", isa_name, LANEWARP_EACH_OF(WithI64, tuned_cond_add)});
   }
 }
 

@@ -38,17 +38,17 @@ void tuned_reduce(const Reduce<T>& a, const Context& context) {
 
 template <class T>
 void plain_reduce(const Reduce<T>& a, const Context& context) {
-  reduce_slices<Wrapping<T>>(context, a.n, a.sum,
-                             [&a](Range slice) { return plain_sum<T>(Identity{}, slice, a.x); });
+  reduce_slices<Wrapping<SumOf<T>>>(
+      context, a.n, a.sum, [&a](Range slice) { return plain_sum<SumOf<T>>(Identity{}, slice, a.x); });
 }
 
 }  // namespace
 
 void offer_reduce(Kernels& kernels) {
-  offer_for_any_team(kernels, {"reduce", plain_name, LANEWARP_EACH_TYPE(plain_reduce)});
+  offer_for_any_team(kernels, {"reduce", plain_name, LANEWARP_EACH_OF(WithI64AndF16, plain_reduce)});
   if constexpr (has_xsimd_kernels) {
-    offer(kernels, {"reduce", "simple", LANEWARP_EACH_TYPE(simple_reduce)});
-    offer_for_any_team(kernels, {"reduce", isa_name, LANEWARP_EACH_TYPE(tuned_reduce)});
+    offer(kernels, {"reduce", "simple", LANEWARP_EACH_OF(WithI64, simple_reduce)});
+    offer_for_any_team(kernels, {"reduce", isa_name, LANEWARP_EACH_OF(SimdTypes, tuned_reduce)});
   }
 }
 

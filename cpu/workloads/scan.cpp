@@ -69,10 +69,10 @@ void plain_scan(const Scan<T>& a, const Context& context) {
 }  // namespace
 
 void offer_scan(Kernels& kernels) {
-  offer_for_any_team(kernels, {"scan", plain_name, LANEWARP_EACH_TYPE(plain_scan)});
+  offer_for_any_team(kernels, {"scan", plain_name, LANEWARP_EACH_OF(WithI64, plain_scan)});
   if constexpr (has_xsimd_kernels) {
-    offer(kernels, {"scan", "simple", LANEWARP_EACH_TYPE(simple_scan)});
-    offer_for_any_team(kernels, {"scan", isa_name, LANEWARP_EACH_TYPE(tuned_scan)});
+    offer(kernels, {"scan", "simple", LANEWARP_EACH_OF(WithI64, simple_scan)});
+    offer_for_any_team(kernels, {"scan", isa_name, LANEWARP_EACH_OF(WithI64, tuned_scan)});
   }
 }
 

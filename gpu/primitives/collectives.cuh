@@ -84,6 +84,16 @@ __device__ T block_reduce(T value) {
 
 // ---- A grid, through global memory.
 
+/// CUDA has its 64-bit integer `atomicAdd` for `unsigned long long` alone. Also for shared memory.
+template <class T>
+__device__ void atomic_add(T* to, std::type_identity_t<T> term) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(long long)) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(to), term);
+  } else {
+    atomicAdd(to, term);
+  }
+}
+
 /// True in the one block that gets here last, which then sees all that thread 0 of every block has written.
 /// No block waits for another. `arrived` is zero before and after.
 __device__ inline bool is_last_block(unsigned* arrived) {

@@ -122,9 +122,9 @@ void map_reduce(const Launch& on, Op op, T* result, const In*... in) {
 /// A sum's is the largest, so this serves any `Combine`.
 template <class T>
 std::size_t map_reduce_scratch(const Arguments& /*args*/, const Device& device) {
-  return sizeof(ReductionState<T, Plus>) +
+  return sizeof(ReductionState<SumOf<T>, Plus>) +
          (std::max(sum_waves * resident_blocks(LargeSum::threads, device), SmallSum::threads) *
-          sizeof(Tagged<T>));
+          sizeof(Tagged<SumOf<T>>));
 }
 
 }  // namespace lanewarp::gpu

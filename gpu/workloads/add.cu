@@ -66,17 +66,17 @@ void with_thrust(const Add<T>& a, const Launch& on) {
 }  // namespace
 
 void offer_add(Catalog& catalog) {
-  catalog.offer({"add", "naive", LANEWARP_EACH_TYPE(naive), Takes::any_block});
-  catalog.offer({"add", "shared", LANEWARP_EACH_TYPE(shared), Takes::whole_warps});
-  catalog.offer({"add", "strided", LANEWARP_EACH_TYPE(strided), Takes::any_block_and_grid});
-  catalog.offer({"add", "tuned", LANEWARP_EACH_TYPE(tuned)});
+  catalog.offer({"add", "naive", LANEWARP_EACH_OF(WithI64AndF16, naive), Takes::any_block});
+  catalog.offer({"add", "shared", LANEWARP_EACH_OF(WithI64AndF16, shared), Takes::whole_warps});
+  catalog.offer({"add", "strided", LANEWARP_EACH_OF(WithI64AndF16, strided), Takes::any_block_and_grid});
+  catalog.offer({"add", "tuned", LANEWARP_EACH_OF(WithI64AndF16, tuned)});
   catalog.offer({.workload = "add",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_cub),
+                 .run = LANEWARP_EACH_OF(WithI64AndF16, with_cub),
                  .implementation = "cub::DeviceTransform"});
   catalog.offer({.workload = "add",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_thrust),
+                 .run = LANEWARP_EACH_OF(WithI64AndF16, with_thrust),
                  .implementation = "thrust::transform"});
 }
 

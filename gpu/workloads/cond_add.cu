@@ -93,22 +93,22 @@ void with_cub_if(const CondAdd<T>& a, const Launch& on) {
 }  // namespace
 
 void offer_cond_add(Catalog& catalog) {
-  catalog.offer({"cond_add", "naive", LANEWARP_EACH_TYPE(naive), Takes::any_block});
-  catalog.offer({"cond_add", "shared", LANEWARP_EACH_TYPE(shared), Takes::whole_warps});
-  catalog.offer({"cond_add", "strided", LANEWARP_EACH_TYPE(strided), Takes::any_block_and_grid});
-  catalog.offer({"cond_add", "tuned", LANEWARP_EACH_TYPE(tuned)});
+  catalog.offer({"cond_add", "naive", LANEWARP_EACH_OF(WithI64, naive), Takes::any_block});
+  catalog.offer({"cond_add", "shared", LANEWARP_EACH_OF(WithI64, shared), Takes::whole_warps});
+  catalog.offer({"cond_add", "strided", LANEWARP_EACH_OF(WithI64, strided), Takes::any_block_and_grid});
+  catalog.offer({"cond_add", "tuned", LANEWARP_EACH_OF(WithI64, tuned)});
   catalog.offer({.workload = "cond_add",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_cub),
+                 .run = LANEWARP_EACH_OF(WithI64, with_cub),
                  .implementation = "cub::DeviceTransform"});
   catalog.offer({.workload = "cond_add",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_thrust),
+                 .run = LANEWARP_EACH_OF(WithI64, with_thrust),
                  .implementation = "thrust::transform_if"});
 #if CUB_VERSION >= 300200
   catalog.offer({.workload = "cond_add",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_cub_if),
+                 .run = LANEWARP_EACH_OF(WithI64, with_cub_if),
                  .implementation = "cub::DeviceTransform::TransformIf"});
 #endif
 }

@@ -125,14 +125,14 @@ std::size_t vendor_scratch(const Scan<T>& a, const Device& /*device*/) {
 }  // namespace
 
 void offer_scan(Catalog& catalog) {
-  catalog.offer(
-      {"scan", "naive", LANEWARP_EACH_TYPE(naive), Takes::any_block, LANEWARP_EACH_TYPE(naive_scratch)});
-  catalog.offer(
-      {"scan", "shared", LANEWARP_EACH_TYPE(shared), Takes::whole_warps, LANEWARP_EACH_TYPE(shared_scratch)});
-  catalog.offer({"scan", "tuned", LANEWARP_EACH_TYPE(tuned), Takes::nothing,
-                 LANEWARP_EACH_TYPE(inclusive_scan_scratch)});
-  catalog.offer({"scan", "vendor", LANEWARP_EACH_TYPE(vendor), Takes::nothing,
-                 LANEWARP_EACH_TYPE(vendor_scratch), "cub::DeviceScan"});
+  catalog.offer({"scan", "naive", LANEWARP_EACH_OF(WithI64, naive), Takes::any_block,
+                 LANEWARP_EACH_OF(WithI64, naive_scratch)});
+  catalog.offer({"scan", "shared", LANEWARP_EACH_OF(WithI64, shared), Takes::whole_warps,
+                 LANEWARP_EACH_OF(WithI64, shared_scratch)});
+  catalog.offer({"scan", "tuned", LANEWARP_EACH_OF(WithI64, tuned), Takes::nothing,
+                 LANEWARP_EACH_OF(WithI64, inclusive_scan_scratch)});
+  catalog.offer({"scan", "vendor", LANEWARP_EACH_OF(WithI64, vendor), Takes::nothing,
+                 LANEWARP_EACH_OF(WithI64, vendor_scratch), "cub::DeviceScan"});
 }
 
 }  // namespace lanewarp::gpu

@@ -66,14 +66,17 @@ void gather_slice(const Gather<T>& a, const Context& context, Range slice) {
 /// Indices that are scattered over a table far larger than the cache are first sorted by slice of the table.
 template <class T>
 void tuned_gather(const Gather<T>& a, const Context& context) {
-  if (const auto sliced = SlicedGather<T>::plan(a, context);
-      sliced && context.scratch != nullptr && sliced->is_scattered()) {
-    if (is_first_thread(context)) {
-      gather_slice<Stores::cached>(a, context, {0, sliced->whole_tiles().begin});
-      gather_slice<Stores::cached>(a, context, {sliced->whole_tiles().end, a.n});
+  if constexpr (sizeof(T) == sizeof(Index)) {
+    if (const auto sliced = SlicedGather<T>::plan(a, context);
+        sliced && context.scratch != nullptr && sliced->is_scattered()) {
+      if (is_first_thread(context)) {
+        gather_slice<Stores::cached>(a, context, {0, sliced->whole_tiles().begin});
+        gather_slice<Stores::cached>(a, context, {sliced->whole_tiles().end, a.n});
+      }
+      return sliced->run(context);
     }
-    sliced->run(context);
-  } else if (outgrows_cache(context, a.n * (sizeof(Index) + sizeof(T)))) {
+  }
+  if (outgrows_cache(context, a.n * (sizeof(Index) + sizeof(T)))) {
     for_slices(context, a.n, [&](Range slice) { gather_slice<Stores::non_temporal>(a, context, slice); });
   } else {
     for_slices(context, a.n, [&](Range slice) { gather_slice<Stores::cached>(a, context, slice); });
@@ -120,16 +123,20 @@ void plain_gather_for_intel(const Gather<T>& a, const Context& context) {
 }  // namespace
 
 void offer_gather(Kernels& kernels) {
-  offer_for_any_team(kernels, {"gather", plain_name, LANEWARP_EACH_TYPE(plain_gather)});
+  offer_for_any_team(kernels, {"gather", plain_name, LANEWARP_EACH_WIDTH(plain_gather)});
 #if XSIMD_WITH_AVX2
   offer_for_any_team(kernels,
-                     {"gather", "auto", LANEWARP_EACH_TYPE(plain_gather_for_intel), "gather instructions"});
+                     {"gather", "auto", LANEWARP_EACH_WIDTH(plain_gather_for_intel), "gather instructions"});
 #endif
   if constexpr (has_xsimd_kernels) {
-    offer(kernels, {"gather", "simple", LANEWARP_EACH_TYPE(simple_gather)});
-    offer_for_any_team(
-        kernels,
-        {"gather", isa_name, LANEWARP_EACH_TYPE(tuned_gather), {}, LANEWARP_EACH_TYPE(tuned_gather_scratch)});
+    Kernel simple{"gather", "simple", LANEWARP_EACH_TYPE(simple_gather)};  // a 16-bit lane holds no index
+    simple.run.i64 = simple.run.f64;
+    offer(kernels, simple);
+    offer_for_any_team(kernels, {"gather",
+                                 isa_name,
+                                 LANEWARP_EACH_WIDTH(tuned_gather),
+                                 {},
+                                 LANEWARP_EACH_WIDTH(tuned_gather_scratch)});
   }
 }
 

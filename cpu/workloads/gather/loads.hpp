@@ -42,7 +42,7 @@ template <Loads Kind, class T>
 /// Times both ways on scattered indices. A tie goes to the instruction.
 template <class T>
 [[gnu::noinline]] Loads time_loads(std::size_t table_bytes) {
-  if constexpr (XSIMD_WITH_AVX2 == 0) return Loads::plain;
+  if constexpr (XSIMD_WITH_AVX2 == 0 || sizeof(T) < sizeof(Index)) return Loads::plain;
   const std::vector<T> table(table_bytes / sizeof(T));
   std::vector<Index> indices(4096);
   for (std::size_t i = 0; i < indices.size(); ++i)

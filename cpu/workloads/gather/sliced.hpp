@@ -30,7 +30,8 @@ class SlicedGather {
     const std::size_t table_bytes = a.table_size * sizeof(T);
     const bool far = 2 * table_bytes >= least_table_half_caches * context.last_cache_bytes;
     const bool reused = table_bytes <= most_table_bytes_per_index * a.n;
-    if (sizeof(T) > sizeof(Index) || !far || !reused || a.n < 2 * tile * context.threads) return std::nullopt;
+    if (sizeof(T) != sizeof(Index) || !far || !reused || a.n < 2 * tile * context.threads)
+      return std::nullopt;
     const std::size_t fitting = std::bit_floor(context.core_cache_bytes / 2 / sizeof(T));
     return SlicedGather(a, std::max(fitting, std::bit_ceil(ceil_div(a.table_size, max_slices))));
   }

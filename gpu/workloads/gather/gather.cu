@@ -143,7 +143,13 @@ template <class T, std::size_t K>
 using Strategy = SlicedTuning<sliced_shapes(sizeof(T))[K]>;
 
 template <class T>
-using Strategies = std::tuple<Strategy<T, 0>, Strategy<T, 1>, Strategy<T, 2>>;
+auto strategies() {
+  if constexpr (sizeof(T) < sizeof(Index)) {
+    return std::tuple<>{};  // a tile's ranks would cost as much as its values
+  } else {
+    return std::tuple<Strategy<T, 0>, Strategy<T, 1>, Strategy<T, 2>>{};
+  }
+}
 
 /// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
 /// ranges of a call take the first strategy that suits the whole, for which the scratch is sized.
@@ -156,7 +162,7 @@ bool with_slices(std::size_t count, const Gather<T>& a, const Device& device, Us
     if (plan) use(tuning, *plan);
     return true;
   };
-  std::apply([&](auto... tunings) { return (suits(tunings) || ...); }, Strategies<T>{});
+  std::apply([&](auto... tunings) { return (suits(tunings) || ...); }, strategies<T>());
   return plan.has_value();
 }
 
@@ -202,18 +208,18 @@ void with_cub(const Gather<T>& a, const Launch& on) {
 }  // namespace
 
 void offer_gather(Catalog& catalog) {
-  catalog.offer({"gather", "naive", LANEWARP_EACH_TYPE(naive), Takes::any_block});
-  catalog.offer({"gather", "shared", LANEWARP_EACH_TYPE(shared), Takes::whole_warps});
-  catalog.offer({"gather", "strided", LANEWARP_EACH_TYPE(strided), Takes::any_block_and_grid});
+  catalog.offer({"gather", "naive", LANEWARP_EACH_WIDTH(naive), Takes::any_block});
+  catalog.offer({"gather", "shared", LANEWARP_EACH_WIDTH(shared), Takes::whole_warps});
+  catalog.offer({"gather", "strided", LANEWARP_EACH_WIDTH(strided), Takes::any_block_and_grid});
   catalog.offer(
-      {"gather", "tuned", LANEWARP_EACH_TYPE(tuned), Takes::nothing, LANEWARP_EACH_TYPE(tuned_scratch)});
+      {"gather", "tuned", LANEWARP_EACH_WIDTH(tuned), Takes::nothing, LANEWARP_EACH_WIDTH(tuned_scratch)});
   catalog.offer({.workload = "gather",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_thrust),
+                 .run = LANEWARP_EACH_WIDTH(with_thrust),
                  .implementation = "thrust::gather"});
   catalog.offer({.workload = "gather",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_TYPE(with_cub),
+                 .run = LANEWARP_EACH_WIDTH(with_cub),
                  .implementation = "cub::DeviceTransform"});
 }
 

@@ -16,7 +16,8 @@ project(
 )
 
 # The one list. A workload NAME has a file of that name in the workloads folder of common, cpu and gpu.
-modules = ['reduce', 'cond_add', 'gather', 'add', 'scan', 'probes', 'experiments']
+modules = ['reduce', 'cond_add', 'gather', 'add', 'scan']
+modules += ['histogram', 'compact', 'scatter_add', 'spmv', 'stencil', 'probes', 'experiments']
 experiments = ['accumulators', 'loads', 'accesses', 'divergence', 'reductions', 'scheduling']
 
 fs = import('fs')

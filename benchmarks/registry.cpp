@@ -7,8 +7,11 @@
 #include "common/error.hpp"
 #include "modules.hpp"
 
+// Hidden, or a program's module of the same name would find these in place of the parts that it lacks.
+#pragma GCC visibility push(hidden)
 LANEWARP_MODULES(LANEWARP_MODULE)
 LANEWARP_EXPERIMENTS(LANEWARP_MODULE)
+#pragma GCC visibility pop
 
 namespace lanewarp {
 namespace {
@@ -68,8 +71,16 @@ void Registry::add(const Module& module, bool is_own) {
   Workloads defined;
   if (module.define != nullptr) module.define(defined);
   for (auto& workload : defined) {
-    if (is_own) require_free_names(*own_.emplace_back(workload.get()));
-    workloads.push_back(std::move(workload));
+    // Before the built-in workloads that are not default, so that an axis of the same name is read as its
+    // own.
+    auto place = workloads.end();
+    if (is_own) {
+      require_free_names(*own_.emplace_back(workload.get()));
+      remove(workload->name());
+      place =
+          std::ranges::find_if(workloads, [](const auto& other) { return !other->definition().is_default; });
+    }
+    workloads.insert(place, std::move(workload));
   }
   const std::vector<cpu::InstructionSet> sets = cpu::instruction_sets();
   std::string_view widest;
@@ -88,11 +99,14 @@ void Registry::add(const Module& module, bool is_own) {
   if (module.offer_gpu != nullptr) module.offer_gpu(gpu);
 }
 
-void Registry::add_function(std::unique_ptr<const Workload> function) {
-  const std::string& name = function->name();
+void Registry::remove(std::string_view name) {
   std::erase_if(cpu, [&](const cpu::Kernel& kernel) { return kernel.workload == name; });
   std::erase_if(gpu.kernels, [&](const gpu::Kernel& kernel) { return kernel.workload == name; });
   std::erase_if(workloads, [&](const auto& workload) { return workload->name() == name; });
+}
+
+void Registry::add_function(std::unique_ptr<const Workload> function) {
+  remove(function->name());
   // First, so that an option which names one of its axes is read as its own.
   own_ = {workloads.insert(workloads.begin(), std::move(function))->get()};
 }
@@ -103,11 +117,17 @@ void Registry::require_free_names(const Workload& workload) const {
                                  workload.is_loop() ? workload.definition().loop_file : workload.name(), name,
                                  what, cure));
   };
-  if (find_workload(workload.name()) != nullptr) refuse("a workload", workload.name(), "rename it");
+  // The others give way, so that no user's name is lost to a workload that is added later.
+  const auto holds_its_names = [](const Workload* other) {
+    return other != nullptr && other->definition().is_default;
+  };
+  if (holds_its_names(find_workload(workload.name()))) refuse("a workload", workload.name(), "rename it");
   constexpr std::array<std::string_view, 8> in_case_names{"n",     "input",    "threads", "cache",
                                                           "scope", "transfer", "block",   "grid"};
   for (const Axis& axis : workload.definition().axes) {
-    const auto has_it = [&](const Workload* other) { return other->find_axis(axis.name) != nullptr; };
+    const auto has_it = [&](const Workload* other) {
+      return holds_its_names(other) && other->find_axis(axis.name) != nullptr;
+    };
     if (std::ranges::count(in_case_names, axis.name) > 0 || std::ranges::any_of(offered_workloads(), has_it))
       refuse("an axis", axis.name, "choose another name");
   }
@@ -143,6 +163,13 @@ std::vector<const Workload*> Registry::offered_workloads() const {
   return offered;
 }
 
+std::vector<const Workload*> Registry::default_workloads() const {
+  if (!own_.empty()) return own_;
+  std::vector<const Workload*> found = offered_workloads();
+  std::erase_if(found, [](const Workload* workload) { return !workload->definition().is_default; });
+  return found;
+}
+
 std::vector<std::string> Registry::offered_names() const {
   std::vector<std::string> offered;
   for (const Workload* workload : offered_workloads()) offered.push_back(workload->name());
@@ -154,14 +181,18 @@ std::vector<Implementation> Registry::implementations(const Problem& problem, Si
   const auto matches = [&](const auto& kernel) {
     return kernel.workload == problem.workload->name() && kernel.variant.name == variant;
   };
+  const auto suits = [&](const auto& kernel) {
+    return problem.n == 0 || kernel.suits == nullptr || kernel.suits(problem.arguments());
+  };
   std::vector<Implementation> found;
   if (side == Side::cpu) {
     for (const cpu::Kernel& kernel : cpu) {
-      if (matches(kernel) && kernel.run[problem.type]) found.push_back({.cpu = &kernel});
+      if (matches(kernel) && kernel.run[problem.type] && suits(kernel)) found.push_back({.cpu = &kernel});
     }
   } else {
     for (const gpu::Kernel& kernel : gpu.kernels) {
-      if (matches(kernel) && (kernel.run[problem.type] || kernel.pcie)) found.push_back({.gpu = &kernel});
+      if (matches(kernel) && (kernel.run[problem.type] || kernel.pcie) && suits(kernel))
+        found.push_back({.gpu = &kernel});
     }
   }
   return found;

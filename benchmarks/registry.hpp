@@ -51,9 +51,9 @@ class Registry {
   std::vector<const Workload*> offered_workloads() const;
   std::vector<std::string> offered_names() const;
 
-  /// What runs without `--workload`: the program's own workloads if there are any, or else all that are
-  /// offered.
-  std::vector<const Workload*> default_workloads() const { return own_.empty() ? offered_workloads() : own_; }
+  /// What runs without `--workload`: the program's own workloads if there are any, or else the built-in ones
+  /// that are default.
+  std::vector<const Workload*> default_workloads() const;
   bool has_own_workloads() const { return !own_.empty(); }
 
   /// Empty if this machine or build does not have the variant for that workload and type.
@@ -65,6 +65,7 @@ class Registry {
 
  private:
   void add(const Module& module, bool is_own);
+  void remove(std::string_view name);
   void require_free_names(const Workload& workload) const;
 
   std::vector<const Workload*> own_;

@@ -56,6 +56,16 @@ bool same_computed(T got, T expected) {
   return same_bits(got, expected) || (std::isnan(got) && std::isnan(expected));
 }
 
+/// Of the verdicts on an array's blocks: the first fault, or else the largest error.
+inline Verdict worst_of(const std::vector<Verdict>& blocks) {
+  Verdict worst;
+  for (const Verdict& block : blocks) {
+    if (!block.fault.empty()) return block;
+    worst.rel_error = std::max(worst.rel_error, block.rel_error);
+  }
+  return worst;
+}
+
 /// The first i at which `is_right(i)` fails, as a fault that shows `got[i]` and `expected(i)`.
 template <class T, class Expected, class IsRight>
 Verdict check_elements(std::string_view role, const T* got, std::size_t n, Expected expected,

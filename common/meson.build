@@ -19,6 +19,8 @@ common_library = static_library(
   'loop/workload.cpp',
   'text.cpp',
   'workload.cpp',
+  'workloads/condition.cpp',
+  'workloads/indices.cpp',
   'workloads/sums.cpp',
   # Inputs and checks go over every element, which takes minutes if they are sanitized and not optimised.
   kwargs: common_settings + (is_sanitized_debug ? {'override_options': unity + {'optimization': '1'}} : {}),

@@ -1,11 +1,30 @@
 #include "common/workload.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>
 
+#include "common/error.hpp"
+
 namespace lanewarp {
+
+Axis one_of_axis(std::string name, std::string_view help, std::string_view shapes,
+                 std::vector<std::string> words) {
+  const std::string valid = fmt::format("{}", fmt::join(words, ", "));
+  const auto canonical = [=](std::string_view text) {
+    if (std::ranges::count(words, text) > 0) return std::string(text);
+    throw UsageError(fmt::format("'{}' is not known; valid: {}", text, valid));
+  };
+  return {.name = std::move(name),
+          .help = fmt::format("{}: {}", help, valid),
+          .fallback = words.front(),
+          .always_named = true,
+          .shapes = shapes,
+          .samples = {words.begin() + 1, words.end()},
+          .canonical = canonical};
+}
 
 const std::string& Problem::axis(std::string_view name) const {
   if (const auto given = axes.find(name); given != axes.end()) return given->second;
@@ -15,7 +34,7 @@ const std::string& Problem::axis(std::string_view name) const {
 
 Type Problem::element_type(const ArraySpec& array) const {
   if (array.is_sum && type == Type::f16) return Type::f32;
-  return array.type.value_or(array.holds_indices ? type_of<Index> : type);
+  return array.type.value_or(array.has_index_type() ? type_of<Index> : type);
 }
 
 std::size_t Problem::length(const ArraySpec& array) const {
@@ -36,7 +55,8 @@ std::string Problem::name() const {
   for (const Axis& declared : workload->definition().axes) {
     if (given(declared.shapes) != nullptr) continue;
     const std::string& value = axis(declared.name);
-    if (declared.always_named || value != declared.fallback)
+    if (declared.always_named || value != declared.fallback ||
+        (declared.yields_to_input && axes.contains(declared.name)))
       text += fmt::format("/{}:{}", declared.name, value);
   }
   return text;
@@ -96,9 +116,12 @@ Footprint Workload::footprint(const Problem& problem, const Arguments& /*input*/
 
 void fill_inputs(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) {
   problem.workload->fill(problem, data, seed, arrays);
-  if (data != Data::timed) return;
-  for (const ArrayArgument& array : arrays.arrays) {
-    if (const UserArray* given = problem.given(array.role)) write_as(array.type, *given, array.data);
+  for (const ArraySpec& spec : problem.workload->arrays()) {
+    const UserArray* given = problem.given(spec.role);
+    if (given == nullptr || (data == Data::revealing && !spec.holds_indices && spec.part_of.empty()))
+      continue;
+    const ArrayArgument& array = arrays.arrays[arrays.position(spec.role)];
+    write_as(array.type, *given, array.data);
   }
 }
 

@@ -44,8 +44,14 @@ struct ArraySpec {
   /// Of an output: it is written only in part, and the rest is zero on both sides. Any other starts as
   /// poison.
   bool starts_at_zero = false;
-  bool is_sum = false;  ///< so it is f32 where the problem is f16
+  bool is_sum = false;      ///< so it is f32 where the problem is f16
+  bool holds_keys = false;  ///< its indices have the problem's type
+  /// The role of a sparse matrix's values, if this is its `indptr` or its `indices`. One file gives all
+  /// three.
+  std::string_view part_of{};
 
+  bool has_index_type() const { return holds_indices && !holds_keys; }
+  bool takes_a_file() const { return is_read() && part_of.empty(); }
   bool is_read() const { return access != Access::out; }
   bool is_written() const { return access != Access::in; }
   bool is_counted() const { return !counted_by.empty(); }
@@ -60,7 +66,13 @@ struct Axis {
   std::string_view shapes{};  ///< the role of a generated array; a user's file in that role settles it
   std::vector<std::string> samples{};                      ///< what the presets try beside the fallback
   std::function<std::string(std::string_view)> canonical;  ///< the one spelling of a value; throws UsageError
+  /// Unless a value is asked for, even the fallback, a user's file decides.
+  bool yields_to_input = false;
 };
+
+/// An axis of a few words. The first is its fallback, and the presets try the others.
+Axis one_of_axis(std::string name, std::string_view help, std::string_view shapes,
+                 std::vector<std::string> words);
 
 class Workload;
 
@@ -126,6 +138,12 @@ class Workload {
     /// Of a user's function: the parameter that n is. It has one type and arrays of any length, and its judge
     /// alone decides on accuracy.
     std::string size_name{};
+    bool is_default =
+        true;  ///< otherwise it runs only when named, and in the presets that have all workloads
+    /// Its judge holds each output to the bound of any order of additions, which grows with its terms. So no
+    /// variant promises `error_bound`.
+    bool adds_in_any_order = false;
+    std::size_t dimensions = 1;  ///< of the arrays that it is meant for
   };
 
   explicit Workload(Definition definition) : definition_(std::move(definition)) {}
@@ -139,6 +157,9 @@ class Workload {
   bool is_loop() const { return !definition_.loop_file.empty(); }
   bool is_function() const { return !definition_.size_name.empty(); }
   const Axis* find_axis(std::string_view name) const;
+
+  /// Why there is no such problem, although each of its axes' values exists; empty if there is.
+  virtual std::string refusal(const Problem& /*problem*/) const { return {}; }
 
   /// What kernels get by `Arguments::value`, each in its own type.
   virtual Parameters parameters(const Problem& /*problem*/) const { return {}; }
@@ -192,7 +213,8 @@ class Workload {
   Definition definition_;
 };
 
-/// Writes every array that is read: the workload's own data, and in timed data the user's where there is any.
+/// Writes every array that is read: the workload's own data, and the user's where there is any. Revealing
+/// data takes only the user's indices, by which a kernel may choose its strategy.
 void fill_inputs(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays);
 
 using Workloads = std::vector<std::unique_ptr<const Workload>>;

@@ -33,9 +33,10 @@ struct Kernel {
   std::string_view implementation = {};  ///< where a variant has several, the fastest is timed
   ByType<ScratchSize> scratch{};
   bool runs_in_kept_team = false;
-  std::string_view build = {};  ///< of `auto`: the compiler that made this one
-  bool is_serial = false;       ///< it has one thread, however many the case asks for
-  bool is_optional = false;     ///< an implementation that is passed over if it fails its check
+  std::string_view build = {};                ///< of `auto`: the compiler that made this one
+  bool is_serial = false;                     ///< it has one thread, however many the case asks for
+  bool is_optional = false;                   ///< an implementation that is passed over if it fails its check
+  bool (*suits)(const Arguments&) = nullptr;  ///< of an implementation that exists only for some lengths
 };
 
 using Kernels = std::vector<Kernel>;

@@ -40,6 +40,24 @@ struct alignas(line_bytes) Partial {
 template <class T>
 using Partials = std::array<Partial<T>, team::max_threads>;
 
+/// Each thread's part of the scratch has pages of its own, where no other core's prefetcher reaches.
+template <class T>
+T* scratch_of(const Context& context, int thread, std::size_t count) {
+  return static_cast<T*>(context.scratch) + (thread * round_up(count, page_bytes / sizeof(T)));
+}
+
+template <class T>
+std::size_t scratch_for_each(const Context& context, std::size_t count) {
+  return context.threads * round_up(count * sizeof(T), page_bytes);
+}
+
+/// Stands in for a `team::Member` where one thread runs a kernel that is written for a team.
+struct Alone {
+  static int thread() { return 0; }
+  static int threads() { return 1; }
+  static void exchange(auto mine, auto take) { take(0, mine); }
+};
+
 /// For what one thread must do alone in a kept team.
 inline bool is_first_thread(const Context& context) {
   return context.member == nullptr || context.member->thread() == 0;

@@ -51,6 +51,7 @@ struct Kernel {
   bool takes_ranges = true;               ///< otherwise a pipeline gives it all the work at once
   bool waits = false;         ///< for the GPU during its call, so that it can be neither queued nor captured
   bool suits_mapping = true;  ///< false where it would cross PCIe for atomics, or many times for an element
+  bool (*suits)(const Arguments&) = nullptr;  ///< of an implementation that exists only for some lengths
 
   std::size_t scratch_bytes(Type type, const Arguments& args, const Device& device) const {
     return scratch[type] ? scratch[type](args, device) : 0;

@@ -1,4 +1,4 @@
-gpu_planning = files('runtime/cards.cpp', 'runtime/geometry.cpp', 'runtime/steps.cpp', 'workloads/gather/plan.cpp')
+gpu_planning = files('runtime/cards.cpp', 'runtime/geometry.cpp', 'runtime/steps.cpp', 'primitives/slicing/plan.cpp')
 gpu_dependencies = [openmp, fmt]
 gpu_archs = []
 cuda_flags = []
@@ -40,6 +40,7 @@ if with_cuda
       'runtime/pipeline.cpp',
       'runtime/scopes.cpp',
       'runtime/stopwatch.cu',
+      'workloads/spmv/cusparse.cpp',
       dependencies: gpu_dependencies + nvml,
       override_options: unity,
       kwargs: gpu_settings,

@@ -36,6 +36,7 @@ configure_file(input: '../loops/text.in', output: 'profiles.inc', configuration:
 tests = executable(
   'lanewarp-tests',
   'cpp/archives_test.cpp',
+  'cpp/awkward_problems.cpp',
   'cpp/back_to_back_test.cpp',
   'cpp/checks_test.cpp',
   'cpp/columns_test.cpp',

@@ -235,7 +235,8 @@ void add_case_options(CLI::App& app, Selection& chosen, const Registry& registry
   const OptionGroup group{app, "Cases"};
   group
       .value("--preset", "NAME",
-             "quick (a minute; the default), full (up to 8 minutes), claims, calls (back to back, and "
+             "quick (a minute; the default), full (all workloads, in up to 20 minutes), claims, calls (back "
+             "to back, and "
              "mapped) or peers (for targets)")
       ->check(one_of(preset_names))
       ->each([&](const std::string& text) { chosen.preset = text; });

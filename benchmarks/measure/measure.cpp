@@ -26,7 +26,8 @@ constexpr double long_call_seconds = 0.02;
 /// Half the resolution of CUDA's events. It is the same all through a process, so no repetition shows it.
 constexpr double event_error_ns = 250;
 
-/// A function's check allows what rounding can do to it, which in a long sum of floats is much.
+/// The check of a function, or of sums in any order, allows what rounding can do, which in a long sum of
+/// floats is much.
 constexpr double notable_error = 1e-3;
 
 constexpr std::int64_t max_calls = 1'000'000'000;
@@ -93,6 +94,7 @@ void Measurement::fill(Data data) {
 }
 
 void Measurement::check_all(Data data) {
+  const Workload::Definition& definition = problem_.workload->definition();
   for (const std::size_t k : standing()) {
     const Case& one = group_.cases[k];
     for (std::size_t each = 0; each < one.implementations.size(); ++each) {
@@ -100,7 +102,8 @@ void Measurement::check_all(Data data) {
       tick_();
       Checked checked = fixture_->check(one, implementation);
       std::string& fault = checked.verdict.fault;
-      if (fault.empty() && one.role == Role::ours && is_inaccurate(checked)) {
+      if (fault.empty() && one.role == Role::ours && !definition.adds_in_any_order &&
+          is_inaccurate(checked)) {
         fault = fmt::format("its error of {:.2g} is past the bound of {:g}", checked.verdict.rel_error,
                             error_bound(problem_.type));
       }
@@ -116,7 +119,9 @@ void Measurement::check_all(Data data) {
 }
 
 bool Measurement::is_inaccurate(const Checked& checked) const {
-  return !problem_.workload->is_function() && checked.verdict.rel_error > error_bound(problem_.type);
+  const double most =
+      problem_.workload->definition().adds_in_any_order ? notable_error : error_bound(problem_.type);
+  return !problem_.workload->is_function() && checked.verdict.rel_error > most;
 }
 
 /// Another case ran last, so the caches, the clocks and the threads are first brought back to this one's
@@ -189,12 +194,22 @@ void Measurement::count(std::size_t k, const Counters& facts, const Footprint& f
   const Checked& checked = timings_[k].checked[timings_[k].chosen];
   Outcome& outcome = outcomes_[k];
   outcome.counters = facts;
-  const auto set = [&](const char* name, auto value) { outcome.counters[name] = static_cast<double>(value); };
+  const auto set = [&](const std::string& name, auto value) {
+    outcome.counters[name] = static_cast<double>(value);
+  };
   set("elements", problem_.n);
   set("bytes", problem_.workload->nominal_bytes(problem_) + checked.counted_bytes);
   set("read_bytes", footprint.read_bytes);
   set("written_bytes", footprint.written_bytes + checked.counted_bytes);
   set("working_set", footprint.working_set + checked.counted_bytes);
+  const auto has_own_length = [](const ArraySpec& array) {
+    return array.extent == Extent::whole && array.is_written();
+  };
+  if (!problem_.workload->is_function() && std::ranges::any_of(problem_.workload->arrays(), has_own_length)) {
+    // The totals below do not tell how long such an array is.
+    for (const ArraySpec& array : problem_.workload->arrays())
+      set(fmt::format("bytes_of_{}", array.role), problem_.bytes(array));
+  }
   set("upload_bytes", gpu::upload_bytes(problem_));
   set("download_bytes", gpu::download_bytes(problem_) + checked.counted_bytes);
   if (const double flops = problem_.workload->flops(problem_); flops > 0) set("flops", flops);

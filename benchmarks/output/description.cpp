@@ -138,7 +138,7 @@ Json describe_workloads(const Registry& registry) {
       arrays.push_back({{"role", array.role},
                         {"access", name_of(array.access)},
                         {"extent", name_of(array.extent)},
-                        {"indices", array.holds_indices}});
+                        {"indices", array.has_index_type()}});
       if (array.type) arrays.back()["type"] = name_of(*array.type);
       if (array.is_counted()) arrays.back()["counted_by"] = array.counted_by;
     }

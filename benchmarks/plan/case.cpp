@@ -27,6 +27,7 @@ std::string Case::name() const {
 }
 
 std::string Case::contradiction() const {
+  if (std::string why = problem.workload->refusal(problem); !why.empty()) return why;
   if (is_mapped() && scope != Scope::pinned) return "transfer:mapped exists only in scope:pinned";
   const gpu::Kernel* on_gpu = implementations.empty() ? nullptr : implementations.front().gpu;
   if (on_gpu != nullptr && is_mapped() && !on_gpu->suits_mapping)

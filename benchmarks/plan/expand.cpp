@@ -32,7 +32,8 @@ void vary(std::vector<Item>& items, const std::vector<Value>& values, Value Item
 
 void vary_axis(std::vector<Problem>& problems, const Axis& axis, const std::vector<std::string>& values) {
   vary(problems, values, [&](Problem& problem, const std::string& text) {
-    if (std::string value = axis.canonical(text); value != axis.fallback)
+    if (std::string value = axis.canonical(text);
+        value != axis.fallback || (axis.yields_to_input && problem.source))
       problem.axes[axis.name] = std::move(value);
   });
 }
@@ -50,9 +51,14 @@ bool is_sampled(const Axis& axis, const Subject& subject) {
          !(std::ranges::any_of(arrays, is_indexed) && std::ranges::any_of(arrays, is_given));
 }
 
-std::vector<Problem> problems_of(const Sweep& sweep, const Subject& subject) {
+std::vector<Type> types_in(const Sweep& sweep, const Subject& subject, const Registry& registry) {
+  if (!subject.types.empty()) return subject.types;
+  return sweep.has_own_types ? registry.types_of(*subject.workload) : sweep.types;
+}
+
+std::vector<Problem> problems_of(const Sweep& sweep, const Subject& subject, const Registry& registry) {
   std::vector<Problem> problems{{.workload = subject.workload, .source = subject.source}};
-  vary(problems, subject.types.empty() ? sweep.types : subject.types, &Problem::type);
+  vary(problems, types_in(sweep, subject, registry), &Problem::type);
   vary(problems, subject.sizes.empty() ? sweep.sizes : subject.sizes, &Problem::n);
   for (const auto& [name, values] : sweep.axes) {
     if (subject.varies(name)) vary_axis(problems, *subject.workload->find_axis(name), values);
@@ -75,7 +81,7 @@ std::vector<Problem> problems_of(const Sweep& sweep, const Subject& subject) {
 
 std::vector<Case> cases_of(const Sweep& sweep, const Subject& subject, const Registry& registry) {
   std::vector<Case> cases{{.side = sweep.side, .claim = sweep.claim}};
-  vary(cases, problems_of(sweep, subject), &Case::problem);
+  vary(cases, problems_of(sweep, subject, registry), &Case::problem);
   vary(cases, sweep.variants, [&](Case& one, const std::string& variant) {
     one.variant = variant;
     one.implementations = registry.implementations(one.problem, one.side, variant);

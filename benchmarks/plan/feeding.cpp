@@ -8,64 +8,14 @@
 #include <ranges>
 #include <set>
 
+#include "benchmarks/plan/roles.hpp"
 #include "benchmarks/plan/skipped_rows.hpp"
 #include "common/error.hpp"
+#include "common/random.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
 namespace {
-
-/// The role of each input that a workload takes, by the input's number.
-using Assignment = std::map<std::size_t, const ArraySpec*>;
-
-std::vector<const ArraySpec*> inputs_of(const Workload& workload) {
-  std::vector<const ArraySpec*> found;
-  for (const ArraySpec& array : workload.arrays()) {
-    if (array.is_read()) found.push_back(&array);
-  }
-  return found;
-}
-
-/// The role that needs no name: the indices if there are any, or else the first input.
-const ArraySpec* leading_input(const Workload& workload) {
-  const auto specs = inputs_of(workload);
-  const auto indices = std::ranges::find_if(specs, &ArraySpec::holds_indices);
-  return indices != specs.end() ? *indices : specs.front();
-}
-
-/// Counts and prices are whole numbers too, but they would mostly ask for a table far larger than themselves.
-bool look_like_indices(const UserArray& array) {
-  const double largest = std::max(0x1p20, 16 * static_cast<double>(array.count));
-  return array.type == Type::i32 && array.summary->min >= 0 && array.summary->max < largest;
-}
-
-/// The role that an array without one is taken for, if any. A workload that was not asked for by name takes
-/// whole numbers as its indices only if they look like them.
-const ArraySpec* implied_role(const UserArray& array, const Workload& workload, const Selection& selection) {
-  const auto specs = inputs_of(workload);
-  if (specs.empty()) return nullptr;
-  const ArraySpec* leading = leading_input(workload);
-  const bool must_index = array.table_size != 0 || selection.index_base;
-  if (!leading->holds_indices) return specs.size() == 1 && !must_index ? leading : nullptr;
-  if (must_index) return leading;
-  if (selection.workloads.empty()) return look_like_indices(array) ? leading : nullptr;
-  // One that is not whole among many that are is a faulty index, not a reason to take them for a table.
-  if (2 * array.summary->changed.i32 < array.count) return leading;
-  return specs.size() == 2 ? specs[specs[0] == leading ? 1 : 0] : nullptr;
-}
-
-Assignment assign_roles(const Inputs& inputs, const Workload& workload, const Selection& selection) {
-  Assignment assignment;
-  for (std::size_t k = 0; k < inputs.arrays.size(); ++k) {
-    const auto& [role, array] = inputs.arrays[k];
-    const auto specs = inputs_of(workload);
-    const auto named = std::ranges::find(specs, role, &ArraySpec::role);
-    const ArraySpec* spec =
-        role.empty() ? implied_role(array, workload, selection) : (named == specs.end() ? nullptr : *named);
-    if (spec != nullptr) assignment[k] = spec;
-  }
-  return assignment;
-}
 
 /// `x` and `y` together are meant for a workload that has both.
 bool is_outdone(const Assignment& assignment, const Assignment& other) {
@@ -91,6 +41,7 @@ bool is_outdone(const Assignment& assignment, const Assignment& other) {
 }
 
 void require_kept(const UserArray& array, Type type, std::string_view cure) {
+  if (array.exact && type == Type::i64) return;
   array.refuse_first([&](double value) { return !keeps_value(type, value, array.is_decimal); },
                      fmt::format("would change as {}; {}", name_of(type), cure));
 }
@@ -106,8 +57,11 @@ std::vector<Type> types_for(const std::vector<const UserArray*>& data, const Wor
   if (!selection.types.empty()) return selection.types;
   const auto all = [&](auto holds) { return std::ranges::all_of(data, holds); };
   // A loop's products may wrap at once, and nothing could say so beforehand.
-  if (all([](const UserArray* array) { return array->type == Type::i32; }))
-    return {workload.is_loop() ? Type::f64 : Type::i32};
+  if (all([](const UserArray* array) { return array->type == Type::i32; })) {
+    if (workload.is_loop()) return {Type::f64};
+    if (workload.definition().is_default || std::ranges::count(workload.definition().types, Type::i32) > 0)
+      return {Type::i32};
+  }
   const auto suits_f32 = [](const UserArray* array) {
     return array->type != Type::f64 && array->summary->changed.f32 == 0;
   };
@@ -153,7 +107,7 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
                     spec == leading_input(workload) ? "" : fmt::format("{}:", spec->role), array->hash);
     if (spec->type) require_kept(*array, *spec->type, fmt::format("{} has that type", spec->role));
     if (workload.is_function()) continue;
-    if (!spec->holds_indices && !spec->type) data.push_back(array);
+    if (!spec->has_index_type() && !spec->type) data.push_back(array);
     if (spec->extent == Extent::whole) {
       if (array->count > max_table_size)
         throw UsageError(fmt::format("{}: its {} values are past the 2^31 that a table can have", array->file,
@@ -173,28 +127,52 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
     subject.sizes = {array->count};
   }
   if (workload.is_function() && selection.sizes.empty()) subject.sizes = size_from_lengths(workload, source);
-  subject.types =
-      data.empty() ? types_of_function(workload, selection) : types_for(data, workload, selection);
+  subject.types = data.empty() ? own_types(workload, selection) : types_for(data, workload, selection);
   subject.source = std::make_shared<const Source>(std::move(source));
   return subject;
 }
 
-std::vector<Source> combinations(const Inputs& inputs, const Assignment& assignment,
+/// The values stand for the whole matrix in a case's name, so their hash covers its structure.
+Source source_of_matrix(const FileArray& indices, std::string_view role) {
+  if (!indices.matrix) {
+    throw UsageError(fmt::format(
+        "{}: it is not a sparse matrix; {} takes a Matrix Market file, or one that SciPy's save_npz wrote",
+        indices.file, role));
+  }
+  UserArray values = indices.matrix->data;
+  values.file = indices.file;
+  values.entry = indices.entry;
+  values.hash = static_cast<std::uint32_t>(
+      mix(mix(mix(mix(values.hash) + indices.hash) + indices.matrix->indptr.hash) + indices.table_size));
+  values.locate = [](std::size_t i) { return fmt::format("stored entry {} in row order", i); };
+  return {.arrays = {{std::string(role), std::make_shared<const UserArray>(std::move(values))},
+                     {"indptr", std::make_shared<const UserArray>(indices.matrix->indptr)},
+                     {"indices", std::make_shared<const UserArray>(indices)}}};
+}
+
+std::vector<Source> combinations(const Inputs& inputs, const Workload& workload, const Assignment& assignment,
                                  const Selection& selection) {
-  std::map<std::string_view, std::vector<std::shared_ptr<const UserArray>>> by_role;
-  const bool has_indices = std::ranges::any_of(assignment | std::views::values, &ArraySpec::holds_indices);
+  std::map<std::string_view, std::vector<Source>> by_role;
+  const bool has_indices = std::ranges::any_of(assignment | std::views::values, [&](const ArraySpec* spec) {
+    return spec->holds_indices || holds_matrix(workload, *spec);
+  });
   for (const auto& [k, spec] : assignment) {
     const auto& [role, array] = inputs.arrays[k];
     if (has_indices && spec->extent == Extent::whole) require_unmoved(array);
+    if (holds_matrix(workload, *spec)) {
+      by_role[spec->role].push_back(source_of_matrix(array, spec->role));
+      continue;
+    }
     const bool unchecked = spec->holds_indices && role.empty();
-    by_role[spec->role].push_back(std::make_shared<const UserArray>(
-        unchecked ? as_indices(array, selection.index_base.value_or(0)) : UserArray(array)));
+    by_role[spec->role].emplace_back().arrays.emplace(
+        spec->role, std::make_shared<const UserArray>(
+                        unchecked ? as_indices(array, selection.index_base.value_or(0)) : UserArray(array)));
   }
   std::vector<Source> sources(1);
-  for (const auto& [role, arrays] : by_role) {
+  for (const std::vector<Source>& choices : by_role | std::views::values) {
     std::vector<Source> product;
     for (const Source& source : sources) {
-      for (const auto& array : arrays) product.emplace_back(source).arrays.emplace(role, array);
+      for (Source choice : choices) product.emplace_back(source).arrays.merge(choice.arrays);
     }
     sources = std::move(product);
   }
@@ -220,7 +198,7 @@ std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<cons
       continue;
     for (const auto& [k, spec] : assignments[w])
       uses[k].push_back(fmt::format("{} of {}", spec->role, workload.name()));
-    for (Source& source : combinations(inputs, assignments[w], selection))
+    for (Source& source : combinations(inputs, workload, assignments[w], selection))
       subjects.push_back(subject_of(workload, std::move(source), selection));
   }
   for (std::size_t k = 0; k < uses.size(); ++k) {
@@ -233,9 +211,10 @@ std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<cons
   return subjects;
 }
 
-std::vector<Type> types_of_function(const Workload& workload, const Selection& selection) {
-  return workload.is_function() && selection.types.empty() ? workload.definition().types
-                                                           : std::vector<Type>{};
+std::vector<Type> own_types(const Workload& workload, const Selection& selection) {
+  const bool has_own =
+      workload.is_function() || std::ranges::any_of(workload.arrays(), &ArraySpec::holds_keys);
+  return has_own && selection.types.empty() ? workload.definition().types : std::vector<Type>{};
 }
 
 void require_fitting_inputs(const Problem& problem) {
@@ -247,7 +226,7 @@ void require_fitting_inputs(const Problem& problem) {
                                    given->count, problem.n, array.role, problem.workload->name(),
                                    problem.length(array)));
     }
-    if (array.holds_indices) require_within(*given, problem.arguments().whole);
+    if (array.holds_indices) require_within(*given, problem.arguments().whole, array.holds_keys);
   }
 }
 

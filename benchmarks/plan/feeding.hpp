@@ -18,7 +18,8 @@ std::vector<Subject> feed_workloads(const Inputs& inputs, const std::vector<cons
 /// table.
 void require_fitting_inputs(const Problem& problem);
 
-/// A function runs in its own type, unless --type is given. Empty for any other workload.
-std::vector<Type> types_of_function(const Workload& workload, const Selection& selection);
+/// Unless --type is given, a function runs in its own type, and a workload on keys in those of its keys.
+/// Empty for any other.
+std::vector<Type> own_types(const Workload& workload, const Selection& selection);
 
 }  // namespace lanewarp

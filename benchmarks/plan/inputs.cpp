@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "benchmarks/plan/roles.hpp"
 #include "benchmarks/plan/skipped_rows.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -70,6 +71,8 @@ struct RoleUse {
   bool holds_indices = false;
   bool is_indexed = false;
   bool is_of_function = false;
+  bool holds_keys = false;
+  bool holds_matrix = false;
 };
 
 using RoleUses = std::map<std::string, RoleUse>;
@@ -77,11 +80,13 @@ using RoleUses = std::map<std::string, RoleUse>;
 RoleUses uses_in(const std::vector<const Workload*>& workloads) {
   RoleUses uses;
   for (const Workload* workload : workloads) {
-    const bool has_indices = std::ranges::any_of(workload->arrays(), &ArraySpec::holds_indices);
+    const bool has_indices = std::ranges::any_of(workload->arrays(), [](const ArraySpec& array) {
+      return array.holds_indices || !array.part_of.empty();
+    });
     for (const ArraySpec& array : workload->arrays()) {
-      if (!array.is_read()) continue;
+      if (!array.takes_a_file()) continue;
       const RoleUse use{array.holds_indices, has_indices && array.extent == Extent::whole,
-                        workload->is_function()};
+                        workload->is_function(), array.holds_keys, holds_matrix(*workload, array)};
       uses.emplace(array.role, use);
     }
   }
@@ -146,9 +151,16 @@ class InputReader {
       if (role.empty() || role == input.role) options.raw_type = type;
     }
     options.most_bytes = bytes_left();
-    if (use.holds_indices || selection_.types.size() == 1)
-      options.type = use.holds_indices ? Type::i32 : selection_.types.front();
-    options.wants_values = !input.role.empty() && !use.holds_indices;
+    if (selection_.types.size() == 1) options.type = selection_.types.front();
+    if (use.holds_indices && !use.holds_keys) options.type = Type::i32;
+    options.wants_values = !input.role.empty() && !use.holds_indices && !use.holds_matrix;
+    options.wants_matrix = std::ranges::any_of(
+        options.roles, [&](const std::string& role) { return use_of(role).holds_matrix; });
+    options.takes_scatters =
+        std::ranges::any_of(selection_.workloads, [](const Workload* one) { return scatters(*one); });
+    options.takes_gathers =
+        !options.takes_scatters ||
+        !std::ranges::all_of(selection_.workloads, [](const Workload* one) { return scatters(*one); });
     options.takes_complex = use.is_of_function && !input.member.empty();
     return options;
   }
@@ -175,7 +187,7 @@ class InputReader {
     std::vector<FileArray*> together;
     std::set<std::string_view> roles;
     for (auto& [role, array] : inputs_.arrays) {
-      if (role.empty() || use_of(role).is_indexed || !array.summary) continue;
+      if (role.empty() || use_of(role).is_indexed || use_of(role).holds_matrix || !array.summary) continue;
       together.push_back(&array);
       roles.insert(role);
     }

@@ -28,7 +28,8 @@ void add_working_sets(const Case& one, std::set<std::size_t>& sets, bool also_ab
   std::size_t whole = 0;
   for (const ArraySpec& array : problem.workload->arrays())
     whole += array.extent == Extent::scalar ? 0 : problem.bytes(array);
-  const bool at_default = !problem.source && problem.axes.empty();
+  const bool at_default = !problem.source && problem.axes.empty() &&
+                          std::ranges::none_of(problem.workload->arrays(), &ArraySpec::is_counted);
   const std::size_t least = at_default ? whole : problem.n * size_of(problem.type);
   const auto bounded = [&](std::size_t bytes) {
     return std::clamp(bytes, one.side == Side::gpu ? least_gpu_bytes : least_bytes, most_bytes);

@@ -11,6 +11,7 @@
 #include "benchmarks/plan/expand.hpp"
 #include "benchmarks/plan/feeding.hpp"
 #include "benchmarks/plan/idle_options.hpp"
+#include "benchmarks/plan/input_hints.hpp"
 #include "benchmarks/plan/input_warnings.hpp"
 #include "benchmarks/plan/limits.hpp"
 #include "common/error.hpp"
@@ -42,6 +43,7 @@ Sweep replaced(Sweep sweep, const Selection& selection) {
   }
   replace(sweep.variants, selection.variants);
   replace(sweep.types, selection.types);
+  sweep.has_own_types = sweep.has_own_types && selection.types.empty();
   replace(sweep.sizes, selection.sizes);
   sweep.has_given_sizes = !selection.sizes.empty();
   if (!selection.sizes.empty() || !selection.inputs.empty()) sweep.most_bytes = Sweep{}.most_bytes;
@@ -54,25 +56,44 @@ Sweep replaced(Sweep sweep, const Selection& selection) {
   return sweep;
 }
 
-std::vector<const Workload*> selected_workloads(const Selection& selection, const Registry& registry) {
-  return selection.workloads.empty() ? registry.default_workloads() : selection.workloads;
+/// A user's files go to the default workloads, and to any other for a role that none of those has.
+std::vector<const Workload*> selected_workloads(const Selection& selection, const Registry& registry,
+                                                const Preset& preset) {
+  if (!selection.workloads.empty()) return selection.workloads;
+  const std::vector<const Workload*> usual = registry.default_workloads();
+  const auto needs = [&](const Input& input, const Workload* workload) {
+    const auto takes_it = [&](const Workload* one) { return takes_role(*one, input.role); };
+    return takes_it(workload) && std::ranges::none_of(usual, takes_it);
+  };
+  std::vector<const Workload*> chosen = usual;
+  for (const Workload* workload : registry.offered_workloads()) {
+    if (workload->definition().is_default || registry.has_own_workloads()) continue;
+    if (selection.inputs.empty() ? preset.has_all_workloads
+                                 : std::ranges::any_of(selection.inputs, [&](const Input& input) {
+                                     return needs(input, workload);
+                                   }))
+      chosen.push_back(workload);
+  }
+  return chosen;
 }
 
 /// The workloads to run, each with the user's arrays if there are any.
 std::vector<Subject> choose_subjects(const Selection& selection, const Registry& registry,
                                      const Machine& machine, Plan& plan) {
-  const std::vector<const Workload*> workloads = selected_workloads(selection, registry);
+  const std::vector<const Workload*> workloads = selected_workloads(selection, registry, plan.preset);
   std::vector<Subject> subjects;
   if (selection.inputs.empty()) {
     for (const Workload* workload : workloads)
-      subjects.push_back({.workload = workload, .types = types_of_function(*workload, selection)});
+      subjects.push_back({.workload = workload, .types = own_types(*workload, selection)});
     return subjects;
   }
   const Inputs inputs = read_inputs(selection, machine.host_bytes, registry.offered_workloads(), workloads);
   plan.omitted = inputs.omitted;
   plan.warnings = inputs.warnings;
   plan.input_bytes = inputs.held_bytes;
-  return feed_workloads(inputs, workloads, selection, plan.notes);
+  subjects = feed_workloads(inputs, workloads, selection, plan.notes);
+  std::ranges::move(input_hints(inputs, subjects, selection, registry), std::back_inserter(plan.notes));
+  return subjects;
 }
 
 void note_idle_axes(const Selection& selection, const std::vector<Subject>& subjects, Plan& plan) {
@@ -94,8 +115,8 @@ void omit_lacking_types(const Selection& selection, const Subject& subject, cons
       plan.omitted.push_back(
           {fmt::format("{}{}{} in {}", subject.workload->name(), variant.empty() ? "" : "'s ", variant,
                        name_of(type)),
-           fmt::format("it has kernels for {} only",
-                       fmt::join(present | std::views::transform(name_of<Type>), " and "))});
+           fmt::format("it has kernels for {} only", fmt::join(present | std::views::transform(name_of<Type>),
+                                                               present.size() > 2 ? ", " : " and "))});
     }
   }
 }
@@ -115,7 +136,8 @@ void add_own_variants(Sweep& sweep, const Registry& registry) {
   }
 }
 
-/// A preset's own combinations go in silence. Of those that were asked for, the user is told.
+/// A preset's own combinations go in silence. Of those that were asked for, and of a workload's limits, the
+/// user is told.
 void drop_contradictions(std::vector<Case>& cases, const Selection& selection, Plan& plan) {
   std::set<std::string> reasons;
   std::erase_if(cases, [&](const Case& one) {
@@ -123,7 +145,7 @@ void drop_contradictions(std::vector<Case>& cases, const Selection& selection, P
     const bool asked = one.side == Side::cpu
                            ? !selection.teams.empty()
                            : !(one.is_mapped() ? selection.transfers.empty() : selection.scopes.empty());
-    if (!why.empty() && asked) reasons.insert(why);
+    if (!why.empty() && (asked || !one.problem.workload->refusal(one.problem).empty())) reasons.insert(why);
     return !why.empty();
   });
   if (cases.empty() && !reasons.empty())
@@ -229,7 +251,7 @@ std::function<bool(const std::string&)> make_filter(const std::string& text) {
         fmt::format("--variant {} needs a GPU: {}", fmt::join(selection.variants, ","), machine.why_no_gpu));
   }
   std::vector<std::string> offers;
-  for (const Workload* workload : selected_workloads(selection, registry)) {
+  for (const Workload* workload : selected_workloads(selection, registry, plan.preset)) {
     std::vector<std::string_view> variants;
     for (const ListedVariant& variant : registry.variants) {
       const bool present = selection.includes(variant.side) && (variant.side == Side::cpu || machine.device);

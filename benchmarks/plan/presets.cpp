@@ -165,9 +165,10 @@ Preset full(const Host& host) {
                .scopes = {kernel}},
           },
       .has_claims = true,
+      .has_all_workloads = true,
       .repetitions = 9,
       .min_seconds = 0.002,
-      .time_limit = 460};
+      .time_limit = 1100};
 }
 
 /// Every way to launch and to transfer, at the sizes where a fork, a wait or a copy's latency counts.
@@ -224,25 +225,23 @@ Preset peers() {
 /// Sizes round the widths of vectors and tiles, and one that takes several pipelined steps.
 Preset verify() {
   const Sizes sizes{1, 3, 17, 1023, 1025, 65'537, 1'000'003};
-  const std::vector types{f32, f64, i32};
   const Names gpu_variants{"naive", "shared", "strided", "vendor", "tuned"};
   std::vector<Sweep> sweeps{
       {.side = cpu,
        .variants = all_cpu_variants(),
-       .types = types,
        .sizes = sizes,
        .threads = {1, all_threads},
        .teams = {forked, kept}},
-      {.side = cpu, .variants = all_cpu_variants(), .types = types, .sizes = {65'537}, .samples_axes = true},
+      {.side = cpu, .variants = all_cpu_variants(), .sizes = {65'537}, .samples_axes = true},
       {.side = gpu,
        .variants = gpu_variants,
-       .types = types,
        .sizes = sizes,
        .scopes = {call, queued, graph, pinned, pageable},
        .transfers = {copy, pipelined, mapped}},
-      {.side = gpu, .variants = gpu_variants, .types = types, .sizes = {65'537}, .samples_axes = true},
+      {.side = gpu, .variants = gpu_variants, .sizes = {65'537}, .samples_axes = true},
   };
-  return {.sweeps = sweeps};
+  for (Sweep& sweep : sweeps) sweep.has_own_types = true;
+  return {.sweeps = sweeps, .has_all_workloads = true};
 }
 
 }  // namespace

@@ -27,8 +27,9 @@ struct Sweep {
   std::size_t most_bytes =
       std::numeric_limits<std::size_t>::max();  ///< of all arrays; larger sizes are not run
   AxisLists axes{};
-  bool samples_axes = false;  ///< each of the workload's axes takes its sample values in turn
-  bool only_loops = false;    ///< of users, and not the built-in workloads
+  bool samples_axes = false;   ///< each of the workload's axes takes its sample values in turn
+  bool only_loops = false;     ///< of users, and not the built-in workloads
+  bool has_own_types = false;  ///< in place of `types`, all that the workload has kernels for
   std::vector<int> threads{all_threads};
   std::vector<Team> teams{Team::forked};
   std::vector<Cache> caches{Cache::hot};
@@ -40,6 +41,7 @@ struct Sweep {
 struct Preset {
   std::vector<Sweep> sweeps;
   bool has_claims = false;
+  bool has_all_workloads = false;  ///< and not only the default ones
   int repetitions = 1;
   double min_seconds = 0;  ///< of one repetition
   double time_limit = 0;   ///< 0 for none

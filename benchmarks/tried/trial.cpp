@@ -59,10 +59,12 @@ class Trial {
     for (const Workload* workload : registry_.offered_workloads()) {
       Json& described = workloads[workload->name()];
       described["parameters"] = described["types"] = Json::array();
+      described["is_default"] = workload->definition().is_default;
       described["offers"] = Json::object();
       const Problem problem{workload, workload->definition().types.front(), least_traced_size};
       for (const auto& [name, value] : workload->is_function() ? Parameters{} : workload->parameters(problem))
-        described["parameters"].push_back(name);
+        described["parameters"].push_back(
+            {{"name", name}, {"is_count", value.type() == typeid(std::uint64_t)}});
       for (const Type type : workload->definition().types) described["types"].push_back(name_of(type));
       for (const ListedVariant& variant : registry_.variants) {
         for (const Type type : registry_.types_of(*workload, variant.name))

@@ -40,6 +40,17 @@ class BinaryReader {
     return array_of(std::move(values));
   }
 
+  UserArray as_i64() {
+    const auto values = std::make_shared<std::vector<std::int64_t>>();
+    make_room(*values, expected(), most_bytes_);
+    for_pieces<std::int64_t>([&](std::span<const std::int64_t> piece) {
+      make_room(*values, values->size() + piece.size(), most_bytes_);
+      values->insert(values->end(), piece.begin(), piece.end());
+      return values->size() * sizeof(std::int64_t);
+    });
+    return array_of_i64(values);
+  }
+
   /// For a type that has values which none of ours keeps.
   template <class Stored>
   UserArray narrowed() {
@@ -55,8 +66,9 @@ class BinaryReader {
         const auto value = static_cast<double>(stored);
         const bool is_plain = std::is_integral_v<Stored> && std::abs(value) < 0x1p53;
         if (!is_plain && static_cast<long double>(stored) != value && !std::isnan(value)) {
-          throw UsageError(fmt::format("element {}: no type keeps {}; round the array to float64 first",
-                                       whole.size() + real.size(), stored));
+          throw UsageError(fmt::format(
+              "element {}: no type keeps {}; {}round the array to float64 first", whole.size() + real.size(),
+              stored, std::is_same_v<Stored, std::int64_t> ? "give --type i64 alone, or " : ""));
         }
         std::is_integral_v<Stored> ? whole.push(value) : real.push_back(value);
       }
@@ -136,11 +148,7 @@ bool looks_twice_as_wide(const UserArray& array) {
   return some_are_set && array.count >= 6 && array.count % 2 == 0;
 }
 
-}  // namespace
-
-UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
-                      std::size_t most_bytes, std::optional<Slice> slice) {
-  BinaryReader reader(bytes, encoding, count, most_bytes, slice);
+UserArray read_encoded(BinaryReader reader, Encoding encoding, const ReadOptions& options) {
   const auto is = [&](char kind, std::size_t size) {
     return encoding.kind == kind && encoding.bytes == size;
   };
@@ -151,13 +159,23 @@ UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t
   if (is('i', 1)) return reader.widened<std::int8_t, std::int32_t>();
   if (is('i', 2)) return reader.widened<std::int16_t, std::int32_t>();
   if (is('i', 4)) return reader.widened<std::int32_t, std::int32_t>();
-  if (is('i', 8)) return reader.narrowed<std::int64_t>();
+  if (is('i', 8)) return options.type == Type::i64 ? reader.as_i64() : reader.narrowed<std::int64_t>();
   if (is('u', 1)) return reader.widened<std::uint8_t, std::int32_t>();
   if (is('u', 2)) return reader.widened<std::uint16_t, std::int32_t>();
   if (is('u', 4)) return reader.narrowed<std::uint32_t>();
   if (is('u', 8)) return reader.narrowed<std::uint64_t>();
   throw UsageError(
       fmt::format("no {} has {} bytes", encoding.kind == 'f' ? "float" : "integer", encoding.bytes));
+}
+
+}  // namespace
+
+UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
+                      const ReadOptions& options, std::optional<Slice> slice) {
+  UserArray array = read_encoded({bytes, encoding, count, options.most_bytes, slice}, encoding, options);
+  const std::string name = fmt::format("{}{}", encoding.kind, 8 * encoding.bytes);
+  if (std::ranges::count(raw_types, name) > 0) array.stored_type = named<Type>(name);
+  return array;
 }
 
 InputFile read_raw(Bytes& bytes, const ReadOptions& options) {
@@ -176,8 +194,8 @@ InputFile read_raw(Bytes& bytes, const ReadOptions& options) {
         "with --raw-type");
   const std::string type(options.raw_type.empty() ? name_of(*options.type) : options.raw_type);
   UserArray array =
-      read_binary(bytes, {type.front(), *to_unsigned(type.substr(1)) / 8}, std::nullopt, options.most_bytes);
-  if (options.raw_type.empty() && array.type == Type::i32 && looks_twice_as_wide(array))
+      read_binary(bytes, {type.front(), *to_unsigned(type.substr(1)) / 8}, std::nullopt, options);
+  if (options.raw_type.empty() && options.type == Type::i32 && looks_twice_as_wide(array))
     throw UsageError(
         "every other value is 0, as in 64-bit integers; say which they are with --raw-type i64 or --raw-type "
         "i32");

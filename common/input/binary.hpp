@@ -28,9 +28,10 @@ struct Slice {
 };
 
 /// All that is left of the file, which must be `count` values if that is given; or only a slice of them. They
-/// get the narrowest type that keeps them: f32 or f64 for floats, i32 or else f64 for integers.
+/// get the narrowest type that keeps them: f32 or f64 for floats, i32 or else f64 for integers. Under `--type
+/// i64`, 64-bit integers stay as they are.
 UserArray read_binary(Bytes& bytes, Encoding encoding, std::optional<std::size_t> count,
-                      std::size_t most_bytes, std::optional<Slice> slice = {});
+                      const ReadOptions& options, std::optional<Slice> slice = {});
 
 InputFile read_raw(Bytes& bytes, const ReadOptions& options);
 

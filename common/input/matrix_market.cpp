@@ -34,12 +34,13 @@ class MatrixReader {
     gives_values_ =
         options.member.empty() && (options.wants_values ? is_dense_ || is_vector : is_dense_ && is_vector);
     part_ = gives_values_ ? MatrixPart::data : wanted_part(options);
-    if (part_ == MatrixPart::data && field_ == "complex" && !options.takes_complex)
+    if (has_values(part_) && field_ == "complex" && !options.takes_complex)
       throw UsageError("it holds complex numbers; save their real or imaginary parts");
   }
 
-  UserArray read() {
-    UserArray array = gives_values_ ? read_values() : read_part();
+  FileArray read() {
+    FileArray array = gives_values_ ? FileArray(read_values()) : read_part();
+    if (field_ == "complex") array.shape = {};
     if (next_line())
       refuse(fmt::format("there are more entries than the {} that the size line promises", stored_));
     array.entry = options_.member;
@@ -131,7 +132,7 @@ class MatrixReader {
     for (std::size_t k = 0; k < values_each_; ++k) {
       const std::string_view word = take_word(line);
       if (word.empty()) refuse("a value is missing");
-      const std::optional<double> number = part_ == MatrixPart::data ? read_ungrouped(word) : 0;
+      const std::optional<double> number = has_values(part_) ? read_ungrouped(word) : 0;
       if (!number || word.find_first_of("0123456789+-.nNiI") != 0)
         refuse(fmt::format("'{}' is not a number", excerpt(word)));
       value[k] = *number;
@@ -170,9 +171,9 @@ class MatrixReader {
 
   void keep(double value) { values_.push(value, !field_.ends_with("integer")); }
 
-  UserArray read_part() {
+  FileArray read_part() {
     SparseMatrix matrix(rows_, columns_, stored_ * (is_mirrored_ ? 2 : 1), part_, options_.most_bytes);
-    const std::size_t kept = part_ == MatrixPart::data ? std::max<std::size_t>(1, values_each_) : 0;
+    const std::size_t kept = has_values(part_) ? std::max<std::size_t>(1, values_each_) : 0;
     for_entries([&](std::size_t row, std::size_t column, const Value& value) {
       matrix.add(row, column);
       for (std::size_t k = 0; k < kept; ++k) keep(value[k]);
@@ -191,7 +192,9 @@ class MatrixReader {
       cell = cell == 0 ? value[0] : cell + value[0];
     });
     for (const double cell : cells) keep(cell);
-    return std::move(values_).finish(true);
+    UserArray array = std::move(values_).finish(true);
+    array.shape = {rows_, columns_};
+    return array;
   }
 
   Lines& lines_;

@@ -104,6 +104,12 @@ std::size_t fortran_position(const Shape& shape, std::size_t i) {
 void read_in_c_order(UserArray& array, Shape shape) {
   std::erase(shape, 1);
   if (shape.size() < 2) return;
+  if (array.exact) {
+    std::vector<std::int64_t> reordered(array.count);
+    team::generate(reordered.data(), array.count,
+                   [&](std::size_t i) { return (*array.exact)[fortran_position(shape, i)]; });
+    array.exact = std::make_shared<const std::vector<std::int64_t>>(std::move(reordered));
+  }
   array.read = [shape, count = array.count, stored = std::move(array.read)](Range block, double* out) {
     const std::size_t row = shape.back();
     for (std::size_t i = block.begin; i < block.end;) {
@@ -172,7 +178,7 @@ InputFile read_npy(Bytes& bytes, const ReadOptions& options) {
   const auto slice =
       column.empty() ? std::nullopt : std::optional(slice_of_column(column, shape, is_fortran));
 
-  UserArray array = read_binary(bytes, encoding, is_complex ? 2 * count : count, options.most_bytes, slice);
+  UserArray array = read_binary(bytes, encoding, is_complex ? 2 * count : count, options, slice);
   if (is_fortran && is_complex) {
     const auto part = [&](std::size_t i) {
       return value_at(array, (2 * fortran_position(shape, i / 2)) + (i % 2));
@@ -182,6 +188,7 @@ InputFile read_npy(Bytes& bytes, const ReadOptions& options) {
     read_in_c_order(array, shape);
   }
   array.format = fmt::format("NumPy {}, shape ({})", description, fmt::join(shape, ", "));
+  if (!slice && !is_complex) array.shape = shape;
   if (slice) {
     array.entry = std::to_string(*to_unsigned(column));
     array.format += ", column " + array.entry;

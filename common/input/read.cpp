@@ -56,7 +56,9 @@ void refuse_other_formats(std::string_view start) {
 
 /// `--type` does not convert a raw file, so it would make other values of these.
 void require_type_of_name(std::string_view extension, const ReadOptions& options) {
-  if (!is_one_of(extension, {".f32", ".f64", ".i32"}) || !options.raw_type.empty() || !options.type) return;
+  if (!is_one_of(extension, {".f32", ".f64", ".i32", ".i64", ".f16", ".u8"}) || !options.raw_type.empty() ||
+      !options.type)
+    return;
   const std::string_view named = extension.substr(1);
   if (named == name_of(*options.type)) return;
   throw UsageError(
@@ -82,7 +84,8 @@ InputFile read_by_format(Bytes bytes, std::filesystem::path name, const ReadOpti
   const bool named_compressed = names_a_compression(name.extension().string());
   if (named_compressed) name = name.stem();
   const std::string extension = name.extension().string();
-  const bool named_raw = is_one_of(extension, {".bin", ".raw", ".f32", ".f64", ".i32"});
+  const bool named_raw =
+      is_one_of(extension, {".bin", ".raw", ".f32", ".f64", ".i32", ".i64", ".f16", ".u8"});
 
   const std::string start(bytes.peek(telling_bytes));
   if (start.empty()) throw UsageError("the file is empty");
@@ -117,7 +120,7 @@ InputFile read_by_format(Bytes bytes, std::filesystem::path name, const ReadOpti
   if (text.starts_with("%%matrixmarket") || text.starts_with("%matrixmarket") || extension == ".mtx")
     return read_matrix_market(lines, options);
   if (extension == ".json" || (extension != ".csv" && starts_as_json(text)))
-    return parse_spatter(lines.rest(max_spatter_bytes), options.member);
+    return parse_spatter(lines.rest(max_spatter_bytes), options);
   return read_table(lines, options);
 }
 

@@ -46,8 +46,11 @@ struct ReadOptions {
   std::string member{};  ///< as in FILE:MEMBER: of an archive, an array of a matrix, a column or an entry
   std::vector<std::string> roles{};  ///< where nothing else chooses, the columns or members of these names
   Missing missing = Missing::refuse;
-  bool wants_values = false;   ///< its role is known, and is not that of indices
-  bool takes_complex = false;  ///< as the real and the imaginary part of each in turn
+  bool wants_values = false;    ///< its role is known, and is not that of indices
+  bool takes_complex = false;   ///< as the real and the imaginary part of each in turn
+  bool wants_matrix = false;    ///< of a sparse matrix, all three arrays of its CSR form
+  bool takes_gathers = true;    ///< of a Spatter file's entries
+  bool takes_scatters = false;  ///< likewise
 
   /// The one of `roles` that a column or member of this name is for; empty if there is none.
   std::string role_named(std::string_view name) const;
@@ -55,13 +58,21 @@ struct ReadOptions {
 
 using Survey = std::pair<Summary, Locality>;
 
+/// The rest of a sparse matrix, beside its `indices`.
+struct MatrixParts {
+  UserArray indptr;
+  UserArray data;
+};
+
 /// An array, with what else its file says of it.
 struct FileArray : UserArray {
   FileArray(UserArray array) : UserArray(std::move(array)) {}
 
-  std::string role;                ///< after which the file names it, if any
-  std::vector<std::size_t> gaps;   ///< the rows, from 0, that were skipped for a missing value
-  std::function<Survey()> survey;  ///< of indices that are computed on demand, without computing them all
+  std::string role;                   ///< after which the file names it, if any
+  std::vector<std::size_t> gaps;      ///< the rows, from 0, that were skipped for a missing value
+  std::function<Survey()> survey;     ///< of indices that are computed on demand, without computing them all
+  std::optional<MatrixParts> matrix;  ///< if it was wanted
+  std::optional<bool> scatters;       ///< what a Spatter entry does with its indices
 };
 
 struct InputFile {

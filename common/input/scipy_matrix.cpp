@@ -33,7 +33,7 @@ class ScipyReader {
     if (std::ranges::count(stored_, 0) > 0) throw UsageError("the matrix has no entries");
   }
 
-  UserArray read() {
+  FileArray read() {
     const std::string format = with_array("format", npy_word);
     if (format != "csr" && format != "csc" && format != "bsr" && format != "coo" && format != "dia")
       throw UsageError(
@@ -41,7 +41,7 @@ class ScipyReader {
     require(stored_.size() == (format == "bsr" ? 3 : (format == "dia" ? 2 : 1)), "data");
     const std::size_t count = npy_count(stored_);
     SparseMatrix matrix(rows_, columns_, count, part_, most_bytes_);
-    UserArray values = part_ == MatrixPart::data || format == "dia" ? load("data") : UserArray{};
+    UserArray values = has_values(part_) || format == "dia" ? load("data") : UserArray{};
     if (format == "coo") {
       add_coordinates(matrix, count);
     } else if (format == "dia") {
@@ -49,7 +49,7 @@ class ScipyReader {
     } else {
       add_compressed(matrix, format == "csc");
     }
-    UserArray array = std::move(matrix).part(values);
+    FileArray array = std::move(matrix).part(values);
     array.entry = options_.member;
     array.format = fmt::format("SciPy {}, {} x {}, {} entries stored", format, rows_, columns_, count);
     return array;
@@ -71,7 +71,7 @@ class ScipyReader {
   UserArray load(std::string_view name) {
     const ReadOptions options{
         .most_bytes = most_bytes_,
-        .takes_complex = name == "data" && (options_.takes_complex || part_ != MatrixPart::data)};
+        .takes_complex = name == "data" && (options_.takes_complex || !has_values(part_))};
     UserArray array = with_array(name, [&](Bytes& bytes) { return read_npy(bytes, options).arrays.front(); });
     array.entry = name;
     most_bytes_ -= std::min(most_bytes_, array.held_bytes);

@@ -18,6 +18,7 @@ std::optional<MatrixPart> matrix_part_named(std::string_view name) {
 }
 
 MatrixPart wanted_part(const ReadOptions& options) {
+  if (options.member.empty() && options.wants_matrix) return MatrixPart::all;
   if (options.member.empty() && options.wants_values) {
     throw UsageError(
         "a sparse matrix gives indices, so its role is indices; for another, name one of its arrays in CSR "
@@ -30,16 +31,26 @@ MatrixPart wanted_part(const ReadOptions& options) {
 SparseMatrix::SparseMatrix(std::size_t rows, std::size_t columns, std::size_t most_entries, MatrixPart part,
                            std::size_t most_bytes)
     : rows_(rows), columns_(columns), part_(part), most_bytes_(most_bytes) {
-  const std::size_t of_part = part == MatrixPart::data ? 2 * sizeof(double) : sizeof(Index);
+  const std::size_t of_part = has_values(part) ? (2 * sizeof(double)) + sizeof(Index) : sizeof(Index);
   require_memory(most_entries, sizeof(Entry) + sizeof(std::size_t) + of_part, most_bytes);
-  if (part == MatrixPart::indptr) require_memory(rows + 1, 2 * sizeof(std::size_t), most_bytes);
+  if (part == MatrixPart::indptr || part == MatrixPart::all)
+    require_memory(rows + 1, 2 * sizeof(std::size_t), most_bytes);
   make_room(entries_, most_entries, most_bytes);
 }
 
-UserArray SparseMatrix::part(const UserArray& values) && {
+FileArray SparseMatrix::part(const UserArray& values) && {
   if (entries_.empty()) throw UsageError("the matrix has no entries");
   if (part_ == MatrixPart::indices) return indices();
   if (part_ == MatrixPart::data) return data(values);
+  if (part_ == MatrixPart::indptr) return indptr();
+  MatrixParts rest{indptr(), data(values)};  // first, since `indices` may reorder the entries
+  FileArray whole(indices());
+  whole.held_bytes += rest.indptr.held_bytes + rest.data.held_bytes;
+  whole.matrix = std::move(rest);
+  return whole;
+}
+
+UserArray SparseMatrix::indptr() const {
   Numbers starts(most_bytes_);
   starts.reserve(rows_ + 1);
   for (const std::size_t start : row_starts()) starts.push(static_cast<double>(start));
@@ -72,6 +83,7 @@ UserArray SparseMatrix::indices() {
   }
   UserArray array = array_of(std::move(columns));
   array.table_size = columns_;
+  array.shape = {rows_, columns_};
   return array;
 }
 

@@ -12,11 +12,13 @@
 namespace lanewarp {
 
 /// By SciPy's names: where each row starts, and the column and the value of each entry.
-enum class MatrixPart : std::uint8_t { indptr, indices, data };
+enum class MatrixPart : std::uint8_t { indptr, indices, data, all };
+
+constexpr bool has_values(MatrixPart part) { return part == MatrixPart::data || part == MatrixPart::all; }
 
 std::optional<MatrixPart> matrix_part_named(std::string_view name);
 
-/// The part that the options name, and otherwise the indices. Throws UsageError.
+/// The part that the options name, and otherwise the indices or all. Throws UsageError.
 MatrixPart wanted_part(const ReadOptions& options);
 
 class SparseMatrix {
@@ -30,8 +32,9 @@ class SparseMatrix {
     entries_.push_back({static_cast<std::uint32_t>(row), static_cast<Index>(column)});
   }
 
-  /// For `data`, `values` has those of the entries as they were added: one each, or two if they are complex.
-  UserArray part(const UserArray& values) &&;
+  /// Where the part `has_values`, `values` has those of the entries as they were added: one each, or two if
+  /// they are complex. `all` is the indices, with their `matrix`.
+  FileArray part(const UserArray& values) &&;
 
  private:
   struct Entry {
@@ -42,6 +45,7 @@ class SparseMatrix {
   };
 
   std::vector<std::size_t> row_starts() const;
+  UserArray indptr() const;
   UserArray indices();
   UserArray data(const UserArray& values) const;
 

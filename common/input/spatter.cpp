@@ -96,18 +96,19 @@ SpatterPattern fitted_pattern(const Json& object, const char* key, std::size_t e
   return pattern;
 }
 
-SpatterEntry read_entry(const Json& object, bool indirect, std::size_t entries) {
+SpatterEntry read_entry(const Json& object, const std::string& kernel, std::size_t entries) {
   SpatterPattern pattern = fitted_pattern(object, "pattern", entries);
   SpatterEntry entry{.offsets = std::move(pattern.offsets),
                      .delta = pattern.delta.value_or(field(object, "delta", whole_number).value_or(8)),
                      .count = field(object, "count", whole_number).value_or(1024)};
   if (entry.count == 0) throw UsageError("\"count\" is 0");
-  if (indirect) {
-    std::vector<std::uint64_t> picks = fitted_pattern(object, "pattern-gather", entries).offsets;
+  if (kernel.starts_with("multi")) {
+    const char* key = kernel == "multigather" ? "pattern-gather" : "pattern-scatter";
+    std::vector<std::uint64_t> picks = fitted_pattern(object, key, entries).offsets;
     for (std::uint64_t& pick : picks) {
       if (pick >= entry.offsets.size()) {
-        throw UsageError(fmt::format("\"pattern-gather\" has {}, past the pattern's {} entries", pick,
-                                     entry.offsets.size()));
+        throw UsageError(
+            fmt::format("\"{}\" has {}, past the pattern's {} entries", key, pick, entry.offsets.size()));
       }
       pick = entry.offsets[pick];
     }
@@ -117,16 +118,24 @@ SpatterEntry read_entry(const Json& object, bool indirect, std::size_t entries) 
 }
 
 /// Returns the length of the pattern that it read.
-std::size_t add_entry(const std::vector<Json>& entries, std::size_t number, InputFile& file) {
+std::size_t add_entry(const std::vector<Json>& entries, std::size_t number, const ReadOptions& options,
+                      InputFile& file) {
   const Json& object = entries[number];
   const std::string name = std::to_string(number);
   if (!object.is_object()) throw UsageError(fmt::format("expected an object, found {}", object.type_name()));
   const std::string kernel = field(object, "kernel", kernel_of).value_or("gather");
-  if (!kernel.ends_with("gather")) {
-    file.omitted.push_back({name, fmt::format("its kernel is {}, which scatters", kernel)});
+  const bool scatters = kernel.ends_with("scatter");
+  if (!scatters && !kernel.ends_with("gather")) {
+    file.omitted.push_back({name, fmt::format("its kernel is {}, which scatters what it gathers", kernel)});
     return 0;
   }
-  SpatterEntry entry = read_entry(object, kernel == "multigather", entries.size());
+  if (!(scatters ? options.takes_scatters : options.takes_gathers)) {
+    file.omitted.push_back({name, fmt::format("its kernel is {}, which {}", kernel,
+                                              scatters ? "scatters; --workload scatter_add runs it"
+                                                       : "gathers; --workload gather runs it")});
+    return 0;
+  }
+  SpatterEntry entry = read_entry(object, kernel, entries.size());
   const std::size_t length = entry.offsets.size();
   if (entry.last_index() >= max_table_size) {
     file.omitted.push_back({name, "too large: its table is past the 2^31 entries that 32-bit indices reach"});
@@ -136,6 +145,7 @@ std::size_t add_entry(const std::vector<Json>& entries, std::size_t number, Inpu
     FileArray& array = file.arrays.emplace_back(indices_of_entry(std::move(entry)));
     array.entry = name;
     array.format = "Spatter " + kernel;
+    array.scatters = scatters;
   }
   return length;
 }
@@ -166,7 +176,8 @@ std::vector<Json> parse_entries(std::string_view text) {
 
 }  // namespace
 
-InputFile parse_spatter(std::string_view json, std::string_view member) {
+InputFile parse_spatter(std::string_view json, const ReadOptions& options) {
+  const std::string& member = options.member;
   const std::vector<Json> entries = parse_entries(json);
   if (entries.empty())
     throw UsageError("not a Spatter pattern file: expected an array of one or more entries");
@@ -178,7 +189,7 @@ InputFile parse_spatter(std::string_view json, std::string_view member) {
   std::size_t total_length = 0;
   for (std::size_t k = only.value_or(0); k <= only.value_or(entries.size() - 1); ++k) {
     try {
-      total_length += add_entry(entries, k, file);
+      total_length += add_entry(entries, k, options, file);
       if (total_length > max_pattern_length) {
         throw UsageError(
             fmt::format("the patterns so far pass the limit of {} entries in all", max_pattern_length));

@@ -126,6 +126,9 @@ Summary summarise(const UserArray& array) {
 }
 
 void write_as(Type type, const UserArray& array, void* out) {
+  if (array.exact && type == Type::i64)
+    return team::generate(static_cast<std::int64_t*>(out), array.count,
+                          [&](std::size_t i) { return (*array.exact)[i]; });
   AllTypes::with(type, [&]<class T>(T) {
     map_values(array, [to = static_cast<T*>(out)](Range block, std::span<const double> values) {
       return std::ranges::transform(values, to + block.begin,
@@ -151,6 +154,7 @@ UserArray as_indices(UserArray array, int base) {
         base == 0 ? "is a negative index" : "is below the first index, which --index-base makes 1");
   }
   array.type = Type::i32;
+  array.exact = nullptr;
   if (base == 0) return array;
   array.read = [base, read = std::move(array.read)](Range block, double* out) {
     read(block, out);
@@ -168,13 +172,14 @@ std::size_t least_table_size(const UserArray& indices) {
   return indices.table_size != 0 ? indices.table_size : static_cast<std::size_t>(indices.summary->max) + 1;
 }
 
-void require_within(const UserArray& indices, std::size_t table_size) {
+void require_within(const UserArray& indices, std::size_t table_size, bool are_keys) {
   if (least_table_size(indices) <= table_size) return;
   const auto end = static_cast<double>(table_size);
   const bool off_by_one = indices.summary && indices.summary->min >= 1 && indices.summary->max == end;
+  const std::string cause = are_keys ? fmt::format("is outside the {} bins, which count from 0", table_size)
+                                     : fmt::format("is past the table, which has {} entries", table_size);
   indices.refuse_first([=](double value) { return value >= end; },
-                       fmt::format("is past the table, which has {} entries{}", table_size,
-                                   off_by_one ? "; if the indices count from 1, give --index-base 1" : ""));
+                       cause + (off_by_one ? "; if the indices count from 1, give --index-base 1" : ""));
 }
 
 }  // namespace lanewarp

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,11 +44,18 @@ struct UserArray {
   std::uint32_t hash = 0;
   std::optional<Summary> summary{};  ///< absent where the values are computed on demand
 
-  /// Every type's values are exact in a double. Any thread may call it.
+  /// The values are exact in a double, unless there is an `exact`. Any thread may call it.
   std::function<void(Range, double*)> read{};
 
   /// Where the user finds a value; if absent, "element N".
   std::function<std::string(std::size_t)> locate{};
+
+  std::vector<std::size_t> shape{};   ///< of a real matrix, or of a NumPy array that is read whole
+  std::optional<Type> stored_type{};  ///< in a binary file
+  /// Under `--type i64`, the values themselves, which past 2^53 `read` has rounded.
+  std::shared_ptr<const std::vector<std::int64_t>> exact{};
+
+  bool is_sparse_matrix() const { return table_size != 0 && shape.size() == 2; }
 
   /// The file's base name, and the entry.
   std::string name() const;
@@ -95,7 +103,7 @@ UserArray as_indices(UserArray array, int base);
 /// Of an array of indices: the entries that its table needs.
 std::size_t least_table_size(const UserArray& indices);
 
-/// Throws UsageError for the first index that is past the table.
-void require_within(const UserArray& indices, std::size_t table_size);
+/// Throws UsageError for the first index that is past the table, or key that is past the bins.
+void require_within(const UserArray& indices, std::size_t table_size, bool are_keys = false);
 
 }  // namespace lanewarp

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/random.hpp"
 #include "common/text.hpp"
 
 namespace lanewarp {
@@ -53,6 +54,25 @@ template UserArray array_of(std::vector<float>, bool);
 template UserArray array_of(std::vector<double>, bool);
 template UserArray array_of(std::vector<std::int32_t>, bool);
 
+UserArray array_of_i64(const std::shared_ptr<const std::vector<std::int64_t>>& values) {
+  if (values->empty()) throw UsageError("it holds no values");
+  UserArray array{.count = values->size(),
+                  .type = Type::i64,
+                  .held_bytes = values->size() * sizeof(std::int64_t),
+                  .exact = values};
+  array.read = [values](Range block, double* out) {
+    std::copy_n(values->data() + block.begin, block.size(), out);
+  };
+  array.summary = summarise(array);
+  // What the doubles lose goes into the hash too. It is nothing below 2^53, so such arrays keep their names.
+  const std::uint64_t lost = team::sum(array.count, [&](std::size_t i) -> std::uint64_t {
+    const std::int64_t value = (*values)[i];
+    return static_cast<long double>(value) == static_cast<double>(value) ? 0 : mix(mix(i) + value);
+  });
+  array.hash = static_cast<std::uint32_t>(array.summary->hash + lost);
+  return array;
+}
+
 UserArray array_like(const UserArray& model, std::size_t count,
                      const std::function<double(std::size_t)>& value, std::size_t most_bytes) {
   UserArray array;
@@ -84,6 +104,11 @@ UserArray without_values(const UserArray& array, std::vector<std::size_t> positi
       };
   UserArray rest =
       array_like(array, count, [&](std::size_t i) { return value_at(array, source_of(i)); }, most_bytes);
+  if (array.exact) {
+    std::vector<std::int64_t> kept(count);
+    team::generate(kept.data(), count, [&](std::size_t i) { return (*array.exact)[source_of(i)]; });
+    rest.exact = std::make_shared<const std::vector<std::int64_t>>(std::move(kept));
+  }
   rest.locate = [source_of, locate = array.locate](std::size_t i) {
     return locate ? locate(source_of(i)) : fmt::format("element {}", source_of(i));
   };

@@ -21,6 +21,9 @@ void require_memory(std::size_t count, std::size_t each, std::size_t most_bytes)
 template <class T>
 UserArray array_of(std::vector<T> values, bool is_decimal = false);
 
+/// Its `exact` is `values`.
+UserArray array_of_i64(const std::shared_ptr<const std::vector<std::int64_t>>& values);
+
 /// Where the size of a file does not tell the number of its values, as when it is compressed: throws
 /// UsageError if the rest, at the rate so far, would pass `most_bytes`. So memory is not filled first.
 void require_room_for_rest(std::size_t held_bytes, std::optional<double> share_read, std::size_t most_bytes);

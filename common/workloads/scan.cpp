@@ -29,12 +29,7 @@ Verdict check_prefixes(const T* x, const T* got, std::size_t n, Data data) {
     }
     return Verdict{.rel_error = worst};
   };
-  Verdict verdict;
-  for (const Verdict& block : team::map_blocks(n, check_block)) {
-    if (!block.fault.empty()) return block;
-    verdict.rel_error = std::max(verdict.rel_error, block.rel_error);
-  }
-  return verdict;
+  return worst_of(team::map_blocks(n, check_block));
 }
 
 class ScanWorkload final : public SumWorkload {

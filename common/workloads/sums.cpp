@@ -5,12 +5,9 @@ namespace lanewarp {
 void SumWorkload::fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const {
   WithI64AndF16::with(problem.type, [&]<class T>(T) {
     T* x = arrays.array<T>("x");
-    const Random random(seed, "x");
-    if (data == Data::timed) return fill_random(x, arrays.n, random);
-    team::generate(x, arrays.n,
-                   [random](std::size_t i) { return static_cast<T>(revealing_summand(random, i)); });
+    fill_summands(x, arrays.n, data, {seed, "x"});
     // A kernel that answers 0 must not pass.
-    if (arrays.n > 0 &&
+    if (data == Data::revealing && arrays.n > 0 &&
         team::sum(arrays.n, [x](std::size_t i) { return static_cast<std::int64_t>(x[i]); }) == 0)
       x[0] = add(x[0], x[0]);
   });

@@ -1,4 +1,4 @@
-// The inputs and the reference that `reduce` and `scan` share.
+// The inputs and the references of the workloads that add many terms up.
 #pragma once
 
 #include <cmath>
@@ -23,6 +23,13 @@ struct ReferenceSum {
   static ReferenceSum of(T term) {
     if (!std::isfinite(term)) return {.special = term};
     return {static_cast<Wide>(term), std::abs(static_cast<Real>(term))};
+  }
+
+  /// Exact in f32, and rounded to the wide type's digits in f64.
+  static ReferenceSum of_product(T a, T b) {
+    if (!std::isfinite(a) || !std::isfinite(b)) return {.special = a * b};
+    const Real product = static_cast<Real>(a) * b;
+    return {product, std::abs(product)};
   }
 
   ReferenceSum& operator+=(const ReferenceSum& other) {
@@ -50,6 +57,59 @@ struct ReferenceSum {
   }
 };
 
+/// A sum whose terms a kernel may add in any order. With k terms, or products, none is off by more than k
+/// roundings of the sum of their magnitudes (Jeannerod and Rump, 2013); more than that is wrong.
+template <class T>
+class UnorderedSum {
+ public:
+  void add(const ReferenceSum<T>& term) {
+    sum_ += term.sum;
+    magnitude_ += static_cast<double>(term.magnitude);
+    special_ += static_cast<float>(term.special);
+    terms_ += terms_ < std::numeric_limits<std::uint32_t>::max() ? 1 : 0;
+  }
+
+  ReferenceSum<T> reference() const {
+    const Real most =
+        Real{std::numeric_limits<double>::max()} * terms_;  // for a magnitude that has overflowed
+    return {sum_, std::min<Real>(magnitude_, most), static_cast<T>(special_)};
+  }
+
+  double error_of(T got, Data data) const {
+    const ReferenceSum<T> exact = reference();
+    const double error = exact.error_of(got, data);
+    if (error == 0) return 0;
+    using Limits = std::numeric_limits<T>;
+    // The reference is rounded too, and a GPU's atomic addition flushes a denormal term or sum to zero.
+    const Real each = (Limits::epsilon() / 2 * (1 + 0x1p-10)) + (Real{2} * Limits::min() / exact.magnitude);
+    return error <= each * terms_ ? error : std::numeric_limits<double>::infinity();
+  }
+
+ private:
+  using Real = ReferenceSum<T>::Real;
+
+  // There is one for each entry of a table, so these are narrower than the reference's own.
+  ReferenceSum<T>::Wide sum_ = 0;
+  double magnitude_ = 0;
+  float special_ = 0;
+  std::uint32_t terms_ = 0;
+};
+
+/// Judges each `got[k]` against the `UnorderedSum` that is `expected(k)`.
+template <class T, class Expected>
+Verdict check_sums(std::string_view role, const T* got, std::size_t count, Data data, Expected expected) {
+  return worst_of(team::map_blocks(count, [&](Range block) {
+    Verdict verdict;
+    for (std::size_t k = block.begin; k < block.end; ++k) {
+      verdict.rel_error = std::max(verdict.rel_error, expected(k).error_of(got[k], data));
+      if (std::isinf(verdict.rel_error))
+        return Verdict{
+            .fault = fmt::format("{}[{}] is {}, not {}", role, k, got[k], expected(k).reference().rounded())};
+    }
+    return verdict;
+  }));
+}
+
 /// What `reduce` and `scan` have in common: the array x, first.
 class SumWorkload : public Workload {
  public:
@@ -64,6 +124,12 @@ class SumWorkload : public Workload {
 constexpr int revealing_summand(Random random, std::size_t i) {
   const int step = static_cast<int>(random.below(i, 6)) - 3;
   return step < 0 ? step : step + 1;
+}
+
+template <class T>
+void fill_summands(T* out, std::size_t n, Data data, Random random) {
+  if (data == Data::timed) return fill_random(out, n, random);
+  team::generate(out, n, [random](std::size_t i) { return static_cast<T>(revealing_summand(random, i)); });
 }
 
 }  // namespace lanewarp

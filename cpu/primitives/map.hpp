@@ -69,7 +69,6 @@ void map_by_lines(Op op, Range slice, T* out, const In*... in) {
 /// EPYC.
 template <class Op, class T, class... In>
 void map_from_dram(Op op, Range slice, T* out, const In*... in) {
-  constexpr std::size_t page_bytes = 4096;
   const auto body = [&](Range steps) {
     const std::size_t half = steps.size() / 2;
     for (std::size_t i = steps.begin; i < steps.begin + half; i += 2 * per_line<T>) {

@@ -39,6 +39,7 @@ template <class T>
 using Batch = xsimd::batch<T>;
 
 inline constexpr std::size_t line_bytes = 64;
+inline constexpr std::size_t page_bytes = 4096;
 
 template <class T>
 inline constexpr std::size_t lanes = Batch<SumOf<T>>::size;
@@ -198,6 +199,16 @@ void finish_stores() {
 #ifdef __x86_64__
   if constexpr (Kind == Stores::non_temporal) _mm_sfence();
 #endif
+}
+
+template <class T>
+void copy_non_temporal(const T* from, std::size_t n, T* to) {
+  const Range lines = whole_steps<per_line<T>>({0, n}, to);
+  std::copy_n(from, lines.begin, to);
+  for (std::size_t i = lines.begin; i < lines.end; i += lanes<T>)
+    store<Stores::non_temporal>(to + i, load(from + i));
+  std::copy(from + lines.end, from + n, to + lines.end);
+  finish_stores<Stores::non_temporal>();
 }
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -17,6 +17,9 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFF;
 __device__ inline unsigned lane_index() { return threadIdx.x % warp_size; }
 __device__ inline unsigned warp_index() { return threadIdx.x / warp_size; }
 
+/// How many of the lanes in a ballot come before this one.
+__device__ inline int lanes_before(unsigned ballot) { return __popc(ballot & ((1U << lane_index()) - 1)); }
+
 template <class T>
 __device__ T shuffle_xor(T value, unsigned distance) {
   return __shfl_xor_sync(all_lanes, value, static_cast<int>(distance));

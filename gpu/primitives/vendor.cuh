@@ -17,6 +17,12 @@ cudaError_t with_narrowest(std::size_t count, Body body) {
   return body(static_cast<std::int64_t>(count));
 }
 
+template <class T>
+struct Above {
+  T threshold;
+  __device__ bool operator()(T x, auto... /*others*/) const { return x > threshold; }
+};
+
 /// Thrust on our stream, without its usual wait at the end.
 inline auto thrust_on(const Launch& on) { return thrust::cuda::par_nosync.on(on.stream); }
 

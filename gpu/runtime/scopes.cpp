@@ -118,12 +118,14 @@ class CudaArrays final : public DeviceArrays {
     };
   }
 
-  /// The kernel gets the host's pinned arrays. A scalar that it adds to atomically stays on the device and is
-  /// copied, or each addition would cross PCIe.
+  /// The kernel gets the host's pinned arrays. A scalar or a table that it may add to atomically stays on the
+  /// device and is copied, or each addition would cross PCIe.
   std::function<void()> bind_mapped(const Call& call) {
     const Arguments& host = call.host->arguments();
-    const std::vector<std::size_t> copied =
-        call.kernel->stores_result ? std::vector<std::size_t>{} : results_;
+    std::vector<std::size_t> copied = call.kernel->stores_result ? std::vector<std::size_t>{} : results_;
+    for (std::size_t k = 0; k < specs_.size() && !problem_.workload->is_function(); ++k) {
+      if (specs_[k].extent == Extent::whole && specs_[k].is_written()) copied.push_back(k);
+    }
     Arguments mapped = arguments_;
     for (std::size_t k = 0; k < specs_.size(); ++k) {
       if (std::ranges::count(copied, k) == 0)
@@ -133,7 +135,7 @@ class CudaArrays final : public DeviceArrays {
     return [=, this, &host, queue = bind_kernel(call, mapped)] {
       cudaStream_t stream = streams_.main.get();
       const auto copy = [&](void* to, const void* from, std::size_t k) {
-        check(cudaMemcpyAsync(to, from, arrays_[k].size(), cudaMemcpyDefault, stream), "copying a scalar");
+        check(cudaMemcpyAsync(to, from, arrays_[k].size(), cudaMemcpyDefault, stream), "copying a result");
       };
       for (const std::size_t k : copied) {
         if (specs_[k].is_read()) copy(arrays_[k].data(), host.arrays[k].data, k);

@@ -63,12 +63,6 @@ void with_cub(const CondAdd<T>& a, const Launch& on) {
 }
 
 template <class T>
-struct Above {
-  T threshold;
-  __device__ bool operator()(T x, auto... /*others*/) const { return x > threshold; }
-};
-
-template <class T>
 void with_thrust(const CondAdd<T>& a, const Launch& on) {
   const auto [begin, end] = on.range;
   thrust::transform_if(thrust_on(on), a.y + begin, a.y + end, a.z + begin, a.x + begin, a.y + begin, AddOp{},

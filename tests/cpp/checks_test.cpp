@@ -2,7 +2,12 @@
 #include <cstring>
 
 #include "common/host/arrays.hpp"
+#include "common/workloads/compact.hpp"
 #include "common/workloads/cond_add.hpp"
+#include "common/workloads/histogram.hpp"
+#include "common/workloads/scatter_add.hpp"
+#include "common/workloads/spmv.hpp"
+#include "common/workloads/stencil.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {
@@ -24,6 +29,7 @@ void does_nothing(const Arguments& /*args*/, const cpu::Context& /*context*/) {}
 void drops_the_last(const Arguments& args, const cpu::Context& context) {
   Arguments shorter = args;
   --shorter.n;
+  if (original().problem.workload->name() == "spmv") --shorter.arrays.back().length;  // the last row
   original().run(shorter, context);
 }
 
@@ -91,7 +97,8 @@ Outcome outcome_of(const Problem& problem, const cpu::Function& broken, Role rol
   in_full = in_full || problem.n <= 1000;
   const Case right = case_of(problem, Side::cpu, "scalar");
   original() = {problem, right.implementations.front().cpu->run[problem.type]};
-  const cpu::Kernel kernel{problem.workload->name(), "broken", {broken, broken, broken}};
+  cpu::Kernel kernel{problem.workload->name(), "broken"};
+  kernel.run[problem.type] = broken;
   Group group{problem, std::vector(in_full ? 3 : 2, right)};
   group.cases[1].role = role;
   group.cases[1].implementations = {{.cpu = &kernel}};
@@ -184,6 +191,111 @@ TEST(Checks, CatchAWrongConditionAtAnySelectivity) {
       expect_caught(problem, &cond_add_with<std::greater<>, true>);
     }
   }
+}
+
+/// The right kernel, and then `spoil` on its arrays.
+template <class View>
+cpu::Function spoiled_by(void (*spoil)(const View&)) {
+  return cpu::Function::bound_by([spoil](const Arguments& args) -> cpu::Function::Bound {
+    return [=](const cpu::Context& context) {
+      original().run(args, context);
+      spoil(View(args));
+    };
+  });
+}
+
+template <class View>
+void expect_all_caught(const Problem& problem, std::initializer_list<void (*)(const View&)> faults) {
+  EXPECT_EQ(outcome_of(problem, spoiled_by<View>([](const View&) {})).fault, "");
+  for (const auto fault : faults) expect_caught(problem, spoiled_by<View>(fault));
+}
+
+TEST(Checks, CatchACountThatIsLostOrInTheWrongBin) {
+  using View = Histogram<std::uint8_t>;
+  for (const char* skew : {"uniform", "constant"}) {
+    expect_all_caught<View>(problem_of("histogram", Type::u8, 200'003, {{"skew", skew}}),
+                            {[](const View& a) { --a.counts[a.keys[7]]; },
+                             [](const View& a) { --a.counts[a.keys[7]], ++a.counts[a.keys[7] ^ 1U]; }});
+  }
+}
+
+TEST(Checks, CatchACompactionOutOfOrderOrWithAWrongCondition) {
+  using View = Compact<float>;
+  static constexpr auto keep = [](const View& a, auto passes) {
+    *a.count = std::copy_if(a.x, a.x + a.n, a.out, [&](float x) { return passes(x, a.threshold); }) - a.out;
+  };
+  for (const char* selectivity : {"0", "0.5", "1"}) {
+    expect_all_caught<View>(
+        problem_of("compact", Type::f32, 70'001, {{"selectivity", selectivity}}),
+        {[](const View& a) { std::swap(a.out[100], a.out[101]); }, [](const View& a) { --*a.count; },
+         [](const View& a) { *a.count = static_cast<std::int64_t>(a.n) + 1; },
+         [](const View& a) { keep(a, std::greater_equal<>{}); },
+         [](const View& a) { keep(a, NotAtMost{}); }});
+  }
+}
+
+/// Of so many terms in an entry, one is far below the bound for rounding.
+TEST(Checks, CatchAScatterThatLosesATermOrOverwritesTheTable) {
+  using View = ScatterAdd<float>;
+  expect_all_caught<View>(problem_of("scatter_add", Type::f32, 200'003, {{"table-size", "3"}}),
+                          {[](const View& a) { a.table[a.indices[9]] -= a.x[9]; },
+                           [](const View& a) {
+                             std::fill_n(a.table, a.table_size, 0);
+                             for (std::size_t i = 0; i < a.n; ++i) a.table[a.indices[i]] += a.x[i];
+                           }});
+}
+
+TEST(Checks, CatchAProductThatLosesAnEntryOrSkipsAnEmptyRow) {
+  using View = Spmv<float>;
+  expect_all_caught<View>(problem_with_rows(Type::f32, {200'003, 0, 4}, 50),
+                          {[](const View& a) { a.y[0] -= a.values[9] * a.x[a.indices[9]]; },
+                           [](const View& a) { std::memset(a.y + 1, poison_byte, sizeof(float)); }});
+}
+
+/// Small integers survive 16 bits, so only the bound on the timed data shows these.
+TEST(Checks, CatchSumsInAnyOrderThatKeepTooFewDigits) {
+  static constexpr auto narrow = [](float* values, std::size_t n) {
+    for (float& value : std::span(values, n)) value = Half(value);
+  };
+  expect_all_caught<Spmv<float>>(problem_of("spmv", Type::f32, 1000),
+                                 {[](const Spmv<float>& a) { narrow(a.y, a.rows); }});
+  expect_all_caught<ScatterAdd<float>>(problem_of("scatter_add", Type::f32, 1000),
+                                       {[](const ScatterAdd<float>& a) { narrow(a.table, a.table_size); }});
+}
+
+TEST(Checks, CatchAWrongNeighbourOrBorderButAllowAnotherOrder) {
+  using View = Stencil<float>;
+  const Problem problem = problem_of("stencil", Type::f32, 1000, {{"width", "25"}});
+  expect_all_caught<View>(problem, {[](const View& a) { a.out[60] = a.mean_at(61); },
+                                    [](const View& a) { a.out[50] = a.mean_at(50); },
+                                    [](const View& a) { a.out[49] = a.mean_at(49); }});
+  const Outcome reordered =
+      outcome_of(problem, spoiled_by<View>([](const View& a) {
+                   for (std::size_t i = 0; i < a.n; ++i) {
+                     if (a.is_inner(i, i % a.width))
+                       a.out[i] = (a.x[i - 1] + a.x[i - a.width] + a.x[i + 1] + a.x[i + a.width]) / 4;
+                   }
+                 }));
+  EXPECT_EQ(reordered.fault, "");
+  EXPECT_GT(reordered.counters.at("rel_error"), 0);
+}
+
+TEST(Checks, CatchFaultsInTheFurtherTypes) {
+  for (const auto& [workload, type] : {std::pair("reduce", Type::f16),
+                                       {"add", Type::f16},
+                                       {"gather", Type::f16},
+                                       {"reduce", Type::i64},
+                                       {"cond_add", Type::i64},
+                                       {"gather", Type::i64},
+                                       {"add", Type::i64},
+                                       {"scan", Type::i64}}) {
+    for (const auto broken : {does_nothing, drops_the_last, writes_past_the_end})
+      expect_caught(problem_of(workload, type, 1001), broken);
+  }
+  // Only the upper half of the result is wrong.
+  expect_all_caught<Arguments>(problem_of("reduce", Type::i64, 1001), {[](const Arguments& args) {
+                                 *args.array<std::int64_t>("s") ^= std::int64_t{1} << 40U;
+                               }});
 }
 
 TEST(Checks, MarkADriftingBaselineAndFailADriftingTunedSum) {

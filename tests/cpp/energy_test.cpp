@@ -134,8 +134,8 @@ TEST(Energy, TakesTheFastestOfEachSideAtThreeSizes) {
   EXPECT_EQ(chosen_for_energy(add + " --size 1,2 --type f64,i32", true).size(), 4U);
   EXPECT_TRUE(chosen_for_energy("--workload add --size 9 --cache cold").empty());
   SKIP_WITHOUT_CUDA();
-  for (const char* preset : {"--preset quick", "--preset full"})
-    EXPECT_EQ(chosen_for_energy(preset).size(), 5U * 3 * 3) << preset;
+  EXPECT_EQ(chosen_for_energy("--preset quick").size(), 5U * 3 * 3);
+  EXPECT_EQ(chosen_for_energy("--preset full").size(), 10U * 3 * 3);
 }
 
 std::vector<Outcome> metered(const Plan& plan, const Machine& on, EnergyMeters meters,

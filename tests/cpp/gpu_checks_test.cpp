@@ -29,14 +29,16 @@ TEST(GpuChecks, CatchAKernelThatDoesNothingStopsShortOrOverruns) {
   SKIP_WITHOUT_GPU();
   for (const Workload* workload : complete_workloads()) {
     // As a float a guard is so large that adding 4 in place leaves its bits as they are.
-    const Type type = workload->name() == "plus_four" ? Type::i32 : Type::f32;
+    const Type type = workload->name() == "plus_four" ? Type::i32 : workload->definition().types.front();
     const Case tuned = case_of(problem_of(workload->name(), type, 1000), Side::gpu, "tuned");
     SCOPED_TRACE(tuned.name());
     EXPECT_NE(gpu_fault(tuned, [](const Arguments&, const gpu::Launch&) {}), "");
+    if (!tuned.implementations.front().gpu->takes_ranges) continue;
     EXPECT_NE(gpu_fault(tuned, [](const Arguments& args,
                                   const gpu::Launch& on) { run_until(args.n - 1, args, on); }),
               "");
-    if (workload->name() == "gather") continue;  // it would follow a guard as an index
+    if (std::ranges::any_of(workload->arrays(), &ArraySpec::holds_indices))
+      continue;  // it would follow a guard as an index
     EXPECT_NE(gpu_fault(tuned, [](const Arguments& args,
                                   const gpu::Launch& on) { run_until(args.n + 1, args, on); }),
               "");

@@ -1,8 +1,10 @@
 // The GPU side's choices of geometry and strategy, which need no GPU.
+#include "benchmarks/plan/gpu_profile.hpp"
 #include "common/random.hpp"
+#include "gpu/primitives/scatter_plan.hpp"
 #include "gpu/runtime/steps.hpp"
 #include "gpu/workloads/gather/plan.hpp"
-#include "tests/cpp/support.hpp"
+#include "tests/cpp/profiles.hpp"
 
 namespace lanewarp::test {
 namespace {
@@ -186,6 +188,25 @@ void expect_sound(const Problem& problem, bool staged) {
   for (std::size_t k = 0; k < arrays.size(); ++k) {
     EXPECT_EQ(up[k], arrays[k].is_read() ? problem.bytes(arrays[k]) : 0);
     EXPECT_EQ(down[k], arrays[k].is_written() && !arrays[k].is_counted() ? problem.bytes(arrays[k]) : 0);
+  }
+}
+
+TEST(PrivateTables, FitEveryCardAndAreLeftOutWhereTheyCannotPay) {
+  for (const auto& [name, profile] : profiles("gpus")) {
+    SCOPED_TRACE(name);
+    const gpu::Device card = device_of(profile);
+    for (std::size_t size = 1; size < 200'000; size += 1 + (size / 3)) {
+      const auto plan = gpu::plan_private_tables(std::size_t{1} << 28U, size, sizeof(float), card);
+      ASSERT_EQ(plan.has_value(), (size * sizeof(float)) + gpu::static_shared_bytes <= card.max_shared_bytes)
+          << size;
+      EXPECT_FALSE(gpu::plan_private_tables(size, size, sizeof(float), card));
+      if (!plan) continue;
+      EXPECT_EQ(plan->shared_bytes, plan->copies * size * sizeof(float));
+      EXPECT_TRUE(std::has_single_bit(plan->copies) && (size > 256 || plan->copies == gpu::warp_size))
+          << size;
+      EXPECT_EQ(plan->blocks,
+                card.sm_count * gpu::blocks_per_sm(gpu::private_table_threads, plan->shared_bytes, card));
+    }
   }
 }
 

@@ -27,8 +27,10 @@ TEST_P(GpuKernels, AreRightRoundEveryWarpBlockAndTileBoundary) {
 }
 
 TEST_P(GpuKernels, AreRightInTheHostScopes) {
-  ASSERT_GT(gpu::plan_steps(problem(1000003), false).size(), 2U);
-  for (const std::size_t n : {0, 17, 1000003}) expect_right(in_host_scopes(gpu_cases(problem(n))));
+  const std::size_t large = std::max<std::size_t>(1, 4 / size_of(std::get<1>(GetParam()))) * 1000003;
+  ASSERT_GT(gpu::plan_steps(problem(large), false).size(), 2U);
+  for (const std::size_t n : {std::size_t{0}, std::size_t{17}, large})
+    expect_right(in_host_scopes(gpu_cases(problem(n))));
 }
 
 TEST_P(GpuKernels, AreRightAtTheGeometriesThatTheyTake) {
@@ -53,11 +55,7 @@ TEST_P(GpuKernels, AreRightAtTheGeometriesThatTheyTake) {
 }
 
 TEST_P(GpuKernels, AreRightAlongTheWorkloadsAxes) {
-  expect_right(gpu_cases(problem(20'011)));
-  for (const Axis& axis : problem(1).workload->definition().axes) {
-    for (const std::string& value : axis.samples)
-      expect_right(gpu_cases(problem(20'011, {{axis.name, value}})));
-  }
+  for (const Problem& one : along_axes(20'011)) expect_right(gpu_cases(one));
 }
 
 /// Past the L2 cache the gather sorts its indices, and the scan's blocks take many tiles each.
@@ -111,7 +109,7 @@ TEST_P(GpuKernels, TunedIsRightWithinEveryProfilesLimits) {
 }
 
 /// Some tiles have nearly all of their indices in one slice, where the sample that is judged does not look.
-TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
+TEST(GpuSlicing, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
   SKIP_WITHOUT_GPU();
   constexpr std::size_t table = 400'003;
   const UserArray indices{
@@ -121,11 +119,28 @@ TEST(GpuGather, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
           *out++ = static_cast<double>(table - 1 - Random(1, "").below(i, crowded ? 100 : table));
         }
       }};
-  for (const Type type : all_types) {
-    const Problem problem = with_input(problem_of("gather", type, indices.count), "indices", indices);
-    for (const std::size_t shared_bytes : {1U << 16U, 1U << 17U, 1U << 20U})
-      expect_right_on_a_small_card(problem, shared_bytes);
+  for (const char* workload : {"gather", "scatter_add"}) {
+    for (const Type type : all_types) {
+      const Problem problem = with_input(problem_of(workload, type, indices.count), "indices", indices);
+      for (const std::size_t shared_bytes : {1U << 16U, 1U << 17U, 1U << 20U})
+        expect_right_on_a_small_card(problem, shared_bytes);
+    }
   }
+}
+
+TEST(GpuIrregularWorkloads, AreRightOnAwkwardInputs) {
+  SKIP_WITHOUT_GPU();
+  for (const Problem& problem : awkward_problems()) {
+    std::vector cases = gpu_cases(problem);
+    std::ranges::copy(back_to_back({case_of(problem, Side::gpu, "tuned")}), std::back_inserter(cases));
+    expect_right(cases);
+  }
+}
+
+/// The pipeline's ranges end within a row, so each needs its halo.
+TEST(GpuIrregularWorkloads, StencilIsRightInRangesOfAlignedRows) {
+  SKIP_WITHOUT_GPU();
+  expect_right(in_host_scopes(gpu_cases(problem_of("stencil", Type::f32, 1'001'000, {{"width", "1000"}}))));
 }
 
 TEST(GpuGather, CannotLaunchPastALoweredLimit) {

@@ -30,7 +30,8 @@ Footprint footprint_of(const Problem& problem, std::size_t line_bytes) {
 
 TEST(Inputs, DependOnTheSeedAndNotOnTheThreads) {
   for (const Workload* workload : complete_workloads()) {
-    const Problem problem = problem_of(workload->name(), Type::f32, 300'001);
+    const Problem problem = problem_of(workload->name(), workload->definition().types.front(), 300'001,
+                                       {{"structure", "power-law"}});
     team::configure(machine().host.processors, 3);
     const HostArrays by_three = filled(problem);
     team::configure(machine().host.processors, 1);
@@ -39,7 +40,9 @@ TEST(Inputs, DependOnTheSeedAndNotOnTheThreads) {
     for (std::size_t k = 0; k < by_one.size(); ++k) {
       if (!workload->arrays()[k].is_read()) continue;
       EXPECT_TRUE(std::ranges::equal(by_one[k].bytes(), by_three[k].bytes())) << workload->name();
-      EXPECT_FALSE(std::ranges::equal(by_one[k].bytes(), reseeded[k].bytes())) << workload->name();
+      const bool starts_at_zero = workload->name() == "scatter_add" && workload->arrays()[k].role == "table";
+      EXPECT_EQ(std::ranges::equal(by_one[k].bytes(), reseeded[k].bytes()), starts_at_zero)
+          << workload->name();
     }
   }
   team::configure(machine().host.processors, machine().host.all_threads);

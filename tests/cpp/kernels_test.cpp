@@ -20,16 +20,18 @@ void expect_right_in(const Problem& problem, cpu::Context context, Team team) {
     for (std::size_t k = 0; k < arrays.size(); ++k) arrays[k].poison();
     for (HostArrays* set : {&arrays, &before})
       problem.workload->fill(problem, Data::revealing, 3, set->arguments());
-    const cpu::Kernel& kernel = *case_of(problem, Side::cpu, variant).implementations.at(0).cpu;
+    const std::vector implementations = case_of(problem, Side::cpu, variant).implementations;
+    if (implementations.empty() && problem.type == Type::f16) continue;
+    const cpu::Kernel& kernel = *implementations.at(0).cpu;
     const cpu::ScratchSize scratch_size = kernel.scratch[problem.type];
     HostBuffer scratch(scratch_size ? scratch_size(arrays.arguments(), context) : 0);
     context.scratch = scratch.bytes().data();
     ASSERT_EQ(team::use(context.threads), context.threads);
     BoundCall{context, kernel.run[problem.type].bind(arrays.arguments()), {}, team == Team::kept}.repeat(1);
     EXPECT_TRUE(scratch.check_guards());
-    // Only the sliced gather has scratch, and it must have been chosen.
-    EXPECT_EQ(!holds_only(scratch.bytes(), 0),
-              scratch_size && problem.n > 400'000 && problem.type != Type::f64);
+    if (problem.workload->name() == "gather") {  // the sliced one must have been chosen
+      EXPECT_EQ(!holds_only(scratch.bytes(), 0), problem.n > 400'000 && size_of(problem.type) == 4);
+    }
     EXPECT_EQ(problem.workload->check(problem, Data::revealing, before.arguments(), arrays.arguments()).fault,
               "")
         << variant << " " << problem.name();
@@ -77,14 +79,38 @@ TEST_P(CpuKernels, AreRightWithTheStrategiesForLargeArrays) {
 }
 
 TEST_P(CpuKernels, AreRightAlongTheWorkloadsAxes) {
-  expect_right(cpu_cases(problem(20'011), {2}));
-  for (const Axis& axis : problem(1).workload->definition().axes) {
-    for (const std::string& value : axis.samples)
-      expect_right(cpu_cases(problem(20'011, {{axis.name, value}}), {2}));
-  }
+  for (const Problem& one : along_axes(20'011)) expect_right(cpu_cases(one, {2}));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, CpuKernels, WorkloadTest::all(), WorkloadTest::name);
+
+/// The owners' queues fill and empty many times. Local indices keep to their thread, but for those at its
+/// edges.
+TEST(CpuScatters, AreRightWhereEachEntryHasAnOwner) {
+  const cpu::Context small{
+      .threads = 3, .core_cache_bytes = 4096, .cache_bytes = 1, .last_cache_bytes = 1 << 14};
+  for (const char* pattern : {"sequential", "window-1024", "stride-16"})
+    expect_right_in(problem_of("scatter_add", Type::f32, 50'021, {{"pattern", pattern}}), small,
+                    Team::forked);
+  for (const char* skew : {"uniform", "zipf", "constant"})
+    expect_right_in(problem_of("histogram", Type::i32, 50'021, {{"bins", "30011"}, {"skew", skew}}), small,
+                    Team::forked);
+}
+
+/// Long enough for the sample of the keys, which then finds them repeating.
+TEST(CpuScatters, AreRightWithInterleavedCopies) {
+  for (const char* skew : {"zipf", "constant"})
+    expect_right(cpu_cases(problem_of("histogram", Type::u8, 150'001, {{"skew", skew}}), {1, 2}));
+  expect_right(cpu_cases(problem_of("scatter_add", Type::f64, 150'001, {{"table-size", "5"}}), {1, 2}));
+}
+
+TEST(CpuIrregularWorkloads, AreRightOnAwkwardInputs) {
+  for (const Problem& problem : awkward_problems()) {
+    std::vector cases = cpu_cases(problem, {1, 3});
+    std::ranges::copy(back_to_back(cpu_cases(problem, {2})), std::back_inserter(cases));
+    expect_right(cases);
+  }
+}
 
 /// Few enough pass that the tuned kernel skips lines, and the last mask of lines is a short one.
 TEST(CpuCondAdd, IsRightWhereItSkipsLines) {
@@ -103,7 +129,8 @@ TEST(CpuPeers, AreEveryBuildOfThePlainLoop) {
   for (const Workload* workload : complete_workloads()) {
     std::set<std::string> builds;
     std::set<std::string> labels;
-    const Case peer = case_of(problem_of(workload->name(), Type::f32, 1), Side::cpu, "auto");
+    const Case peer =
+        case_of(problem_of(workload->name(), workload->definition().types.front(), 1), Side::cpu, "auto");
     for (const Implementation& one : peer.implementations) {
       builds.emplace(one.cpu->build);
       EXPECT_TRUE(labels.insert(one.name()).second) << peer.name();

@@ -52,7 +52,9 @@ TEST_P(Large, CountsWorkOnTheGpu) {
   expect_right_if_it_fits(best_and_peer(problem(power(32) + 5), Side::gpu));
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Large, testing::Values("reduce", "cond_add", "gather", "add", "scan"),
+INSTANTIATE_TEST_SUITE_P(All, Large,
+                         testing::Values("reduce", "cond_add", "gather", "add", "scan", "compact",
+                                         "scatter_add", "stencil"),
                          [](const auto& info) { return info.param; });
 
 /// Enough random indices that the tuned kernels sort them, and the last entry among them.

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "benchmarks/plan/gpu_profile.hpp"
+#include "common/input/values.hpp"
 #include "tests/cpp/profiles.hpp"
 
 LANEWARP_OWN_MODULES(LANEWARP_MODULE)
@@ -37,6 +38,10 @@ Problem with_input(Problem problem, const std::string& role, UserArray array) {
   problem.source = std::make_shared<const Source>(
       Source{"made up", {{role, std::make_shared<const UserArray>(std::move(array))}}});
   return problem;
+}
+
+UserArray made_up_array(std::size_t count, const std::function<double(std::size_t)>& value) {
+  return array_like({}, count, value, std::numeric_limits<std::size_t>::max());
 }
 
 Case case_of(const Problem& problem, Side side, const std::string& variant) {

@@ -75,10 +75,20 @@ TEST(Plan, SaysWhatAKeptTeamCannotRun) {
   EXPECT_TRUE(plan_of("--side cpu --workload add --variant simple").notes.empty());
 }
 
-TEST(Plan, FullHasAtMost2500CasesAndAllFifteenExperiments) {
+/// Each half is recorded as a file of its own, in under ten minutes.
+TEST(Plan, FullHasTwoHalvesOfAtMost2500CasesAndAllFifteenExperiments) {
   SKIP_WITHOUT_CUDA();
   const Plan plan = plan_of("--preset full", workstation(), true);
-  EXPECT_LE(plan.case_count(), 2500U);
+  const std::size_t irregular =
+      plan_of("--preset full --workload histogram,compact,scatter_add,spmv,stencil", workstation())
+          .case_count();
+  EXPECT_GT(irregular, 1000U);
+  EXPECT_LE(irregular, 2500U);
+  EXPECT_LE(
+      plan_of("--preset full --workload reduce,cond_add,gather,add,scan", workstation(), true).case_count() +
+          plan_of("--preset claims", workstation(), true).case_count(),
+      2500U);
+  EXPECT_GE(plan.case_count(), 2 * irregular);
   RecordProperty("cases", static_cast<int>(plan.case_count()));
   std::set<std::string> claims;
   for (const gpu::Observer& observer : plan.observers) claims.emplace(observer.claim);

@@ -18,7 +18,7 @@ inline constexpr std::array all_types{Type::f32, Type::f64, Type::i32};
 /// With the examples, the docs' `twice`, and the workloads of tests/loops and tests/core.
 const Registry& registry();
 
-/// The built-in workloads and the loops, which have every type's `scalar` and `tuned` kernel.
+/// The built-in workloads and the loops, which have a `scalar` and a `tuned` kernel in each of their types.
 std::vector<const Workload*> complete_workloads();
 
 /// This machine, with its GPU if it has one.
@@ -55,8 +55,23 @@ void expect_right(const std::vector<Case>& cases);
 class WorkloadTest : public testing::TestWithParam<std::tuple<std::string, Type>> {
  public:
   static auto all() {
-    return testing::Combine(testing::Values("reduce", "cond_add", "gather", "add", "scan"),
-                            testing::ValuesIn(all_types));
+    using enum Type;
+    const std::vector<std::pair<std::string, std::vector<Type>>> workloads{
+        {"reduce", {f32, f64, i32, i64, f16}},
+        {"cond_add", {f32, f64, i32, i64}},
+        {"gather", {f32, f64, i32, i64, f16}},
+        {"add", {f32, f64, i32, i64, f16}},
+        {"scan", {f32, f64, i32, i64}},
+        {"histogram", {i32, u8}},
+        {"compact", {f32, f64, i32, i64}},
+        {"scatter_add", {f32, f64, i32}},
+        {"spmv", {f32, f64}},
+        {"stencil", {f32, f64}}};
+    std::vector<ParamType> pairs;
+    for (const auto& [workload, types] : workloads) {
+      for (const Type type : types) pairs.emplace_back(workload, type);
+    }
+    return testing::ValuesIn(pairs);
   }
 
   static std::string name(const testing::TestParamInfo<ParamType>& info) {
@@ -67,7 +82,27 @@ class WorkloadTest : public testing::TestWithParam<std::tuple<std::string, Type>
   static Problem problem(std::size_t n, decltype(Problem::axes) axes = {}) {
     return problem_of(std::get<0>(GetParam()), std::get<1>(GetParam()), n, std::move(axes));
   }
+
+  /// With each sample of each axis in turn.
+  static std::vector<Problem> along_axes(std::size_t n) {
+    std::vector problems{problem(n)};
+    for (const Axis& axis : problem(n).workload->definition().axes) {
+      for (const std::string& value : axis.samples) problems.push_back(problem(n, {{axis.name, value}}));
+    }
+    std::erase_if(problems, [](const Problem& one) { return !one.workload->refusal(one).empty(); });
+    return problems;
+  }
 };
+
+/// Made by `value(i)`, with its summary.
+UserArray made_up_array(std::size_t count, const std::function<double(std::size_t)>& value);
+
+/// A product with a matrix whose rows have these lengths, and random columns.
+Problem problem_with_rows(Type type, const std::vector<std::size_t>& lengths, std::size_t columns);
+
+/// What the generators do not make: empty rows, one huge row, one bin, nothing and everything kept, a grid
+/// one cell wide, and the like.
+std::vector<Problem> awkward_problems();
 
 /// For property tests: the same draws on every run.
 class Draws {

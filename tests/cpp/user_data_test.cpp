@@ -8,7 +8,7 @@
 namespace lanewarp::test {
 namespace {
 
-/// Ordinary values, with `planted` spread among them, in every role but the indices.
+/// Ordinary values, with `planted` spread among them, in every role but indices and a matrix.
 template <class T>
 Problem problem_with(std::string_view workload, std::size_t n, const std::vector<T>& planted, T scale = 1) {
   std::vector<T> values(n);
@@ -17,7 +17,7 @@ Problem problem_with(std::string_view workload, std::size_t n, const std::vector
   Problem problem = problem_of(workload, type_of<T>, n);
   Source source{.name = "made up"};
   for (const ArraySpec& array : problem.workload->arrays()) {
-    if (array.is_read() && !array.holds_indices)
+    if (array.takes_a_file() && !array.holds_indices && array.role != "matrix")
       source.arrays.emplace(array.role, std::make_shared<const UserArray>(array_of(values)));
   }
   problem.source = std::make_shared<const Source>(std::move(source));
@@ -30,6 +30,7 @@ void expect_right_on_special_values(Cases cases_of) {
   constexpr T inf = Limits::infinity();
   constexpr T max = Limits::max();
   for (const Workload* workload : complete_workloads()) {
+    if (workload->name() == "histogram") continue;  // it has only keys
     for (const std::size_t n : {7, 5003}) {
       for (const auto& planted : std::vector<std::vector<T>>{{Limits::quiet_NaN()},
                                                              {inf},

@@ -1,12 +1,11 @@
 // out[i] = table[indices[i]] on the GPU: from the textbook kernel to the tuned one, and then the vendor's.
 #include <thrust/gather.h>
 
-#include <tuple>
-
 #include "common/workloads/gather.hpp"
 #include "gpu/primitives/map.cuh"
+#include "gpu/primitives/slicing/runs.cuh"
 #include "gpu/primitives/vendor.cuh"
-#include "gpu/workloads/gather/sliced.cuh"
+#include "gpu/workloads/gather/plan.hpp"
 
 namespace lanewarp::gpu {
 namespace {
@@ -139,31 +138,40 @@ __global__ void __launch_bounds__(Streamed::threads)
   });
 }
 
-template <class T, std::size_t K>
-using Strategy = SlicedTuning<sliced_shapes(sizeof(T))[K]>;
+/// Puts the values that were looked up back in the order of the indices.
+template <class Tuning, class T>
+__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) unsort_tiles(SlicedJob job, Gather<T> a) {
+  await_previous_kernel();
+  if (job.state->scattered == 0) return;
+  constexpr int width = per_vector<T>;
+  constexpr int vectors = Tuning::items / width;
+  T* sorted = dynamic_shared<T>();
 
-template <class T>
-auto strategies() {
-  if constexpr (sizeof(T) < sizeof(Index)) {
-    return std::tuple<>{};  // a tile's ranks would cost as much as its values
-  } else {
-    return std::tuple<Strategy<T, 0>, Strategy<T, 1>, Strategy<T, 2>>{};
+  for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
+    const std::size_t first = std::size_t{tile} * Tuning::tile;
+    T* out = a.out + job.begin + first;
+    const Index* indices = a.indices + job.begin + first;
+    Vector<Rank, width> ranks[vectors];  // NOLINT(*-avoid-c-arrays)
+#pragma unroll
+    for (int v = 0; v < vectors; ++v) {
+      const unsigned at = Tuning::template vector_offset<width>(v);
+      start_copy(sorted + at, out + at);
+      ranks[v] = load_vector<width>(job.ranks + first + at);
+    }
+    await_copies();
+    __syncthreads();
+#pragma unroll
+    for (int v = 0; v < vectors; ++v) {
+      const unsigned at = Tuning::template vector_offset<width>(v);
+      Vector<T> values;
+      for (int k = 0; k < width; ++k) {
+        const unsigned rank = ranks[v].at[k];
+        values.at[k] = rank != unsorted ? sorted[rank] : __ldg(a.table + __ldg(indices + at + k));
+      }
+      store_evict_first(out + at, values);
+    }
+    __syncthreads();
   }
-}
-
-/// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
-/// ranges of a call take the first strategy that suits the whole, for which the scratch is sized.
-template <class T, class Use>
-bool with_slices(std::size_t count, const Gather<T>& a, const Device& device, Use use) {
-  std::optional<SlicedPlan> plan;
-  const auto suits = [&]<class Tuning>(Tuning tuning) {
-    if (!plan_slices({a.n, a.table_size, sizeof(T)}, Tuning::shape, device)) return false;
-    plan = plan_slices({count, a.table_size, sizeof(T)}, Tuning::shape, device);
-    if (plan) use(tuning, *plan);
-    return true;
-  };
-  std::apply([&](auto... tunings) { return (suits(tunings) || ...); }, strategies<T>());
-  return plan.has_value();
 }
 
 /// The host must not wait to see the indices. So where the sizes allow either strategy, both are queued
@@ -172,25 +180,29 @@ template <class T>
 void tuned(const Gather<T>& a, const Launch& on) {
   const auto queue_both = [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
     const SlicedJob job = sliced_job<Tuning>(on, a.table_size, plan);
-    const Range tiled{job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
-    launch_dependent<sample_indices<T>>({{1, sample_threads}, on.stream}, job, tiled.size(),
-                                        region_shift(sizeof(T), on.device), a);
+    const Range tiled = range_of<Tuning>(job);
+    launch_sample<Tuning, T>(on, job, a.indices);
     launch_dependent<gather_unless_scattered<T>>(
         {fill_device(tiled.size(), on.device, {.block = Streamed::threads}, 2 * Streamed::loads), on.stream},
         job.state, tiled, a);
-    launch_sliced_passes<Tuning>(on, job, a);
+    launch_sort<Tuning>(on, job, a.indices);
+    launch_runs<Tuning>(on, job, Runs<T, false>{a.table, a.out + job.begin});
+    launch_dependent<unsort_tiles<Tuning, T>>(block_per_tile<Tuning>(on, job, Tuning::tile * sizeof(T)), job,
+                                              a);
     directly(on, {on.range.begin, tiled.begin}, a);
     directly(on, {tiled.end, on.range.end}, a);
   };
-  if (!with_slices<T>(on.range.size(), a, on.device, queue_both)) directly(on, on.range, a);
+  if (!with_slices<T>(on.range.size(), {a.n, a.table_size, sizeof(T)}, on.device, queue_both))
+    directly(on, on.range, a);
 }
 
 template <class T>
 std::size_t tuned_scratch(const Gather<T>& a, const Device& device) {
   std::size_t bytes = 0;
-  with_slices<T>(a.n, a, device, [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
-    bytes = sliced_scratch_bytes<Tuning>(a.n, plan);
-  });
+  with_slices<T>(a.n, {a.n, a.table_size, sizeof(T)}, device,
+                 [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
+                   bytes = sliced_scratch_bytes<Tuning>(a.n, plan);
+                 });
   return bytes;
 }
 

@@ -75,7 +75,9 @@ def _clang(clang: str) -> list[str]:
 
 def module_of(request: Request, file: Path, program: Path, described: Mapping[str, Any]) -> tuple[str, Path]:
     """The workload's name, and the library."""
-    name = name_after(file, list(described["workloads"]))
+    name = name_after(
+        file, [name for name, workload in described["workloads"].items() if workload["is_default"]]
+    )
     facts = ", ".join(map(literal, (name, file.name, cache.sha256(file))))
     staged = f'#define LANEWARP_LOOPS(X) X(Loop, {facts})\n#include "common/loop.hpp"\n'
     staged += f"{line_mark(str(file.absolute()))}{read_source(file)}\n"

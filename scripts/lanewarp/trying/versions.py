@@ -27,6 +27,7 @@ _LANGUAGES = {
     ".cu": "cuda",
 }
 _C_TYPES = {"f32": "float", "f64": "double", "i32": "int", "i64": "long", "u8": "unsigned char"}
+_COUNT = Number("", 0, "u64", "unsigned long")
 _STANDARD = "scalar auto simple sse2 avx avx2 avx512 neon naive shared strided vendor tuned ported limit"
 _LAUNCH_SECONDS = 60
 _SANITIZED_SIZES = (1, 1000, 4099)
@@ -82,8 +83,11 @@ def _built_in_offers(name: str, workload: Mapping[str, Any], language: str) -> I
         arrays = [Parameter("", "pointer", False, [element], 0, "", []) for element in elements]
         result = (len(arrays) - 1, arrays.pop()) if workload["arrays"][-1]["extent"] == "scalar" else None
         pointers = [adapter.array(k, one, language) for k, one in enumerate(arrays)]
-        scalars = [adapter.number(k + 1, number(), language) for k in range(len(workload["parameters"]))]
-        size = adapter.number(0, Number("", 0, "u64", "unsigned long"), language)
+        scalars = [
+            adapter.number(k + 1, _COUNT if one["is_count"] else number(), language)
+            for k, one in enumerate(workload["parameters"])
+        ]
+        size = adapter.number(0, _COUNT, language)
         orders = dict.fromkeys([(size, *pointers, *scalars), (size, *scalars, *pointers)])
         yield Offer(
             name,
@@ -93,11 +97,18 @@ def _built_in_offers(name: str, workload: Mapping[str, Any], language: str) -> I
 
 
 def _declaration(name: str, workload: Mapping[str, Any]) -> str:
+    own = "f32" if "f32" in workload["types"] else workload["types"][0]
+
+    def element(array: Mapping[str, Any]) -> str:
+        return _C_TYPES.get(array.get("type", "i32" if array["indices"] else own), "void")
+
     arrays = [
-        f"{'const ' * (one['access'] == 'in')}{'int' if one['indices'] else 'float'}* {one['role']}"
-        for one in workload["arrays"]
+        f"{'const ' * (one['access'] == 'in')}{element(one)}* {one['role']}" for one in workload["arrays"]
     ]
-    scalars = [f"float {one}" for one in workload["parameters"]]
+    scalars = [
+        f"{'size_t' if one['is_count'] else _C_TYPES.get(own)} {one['name']}"
+        for one in workload["parameters"]
+    ]
     return f"void {name}({', '.join(['size_t n', *arrays, *scalars])})"
 
 

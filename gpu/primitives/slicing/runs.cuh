@@ -1,17 +1,19 @@
-// A gather for indices that are scattered over a table far larger than the L2 cache.
+// A gather or a scatter-add for indices that are scattered over a table far larger than the L2 cache.
 //
-// Gathered directly, each element costs a sector from a new DRAM page. Instead the table is cache-blocked, in
+// Done directly, each element costs a sector from a new DRAM page. Instead the table is cache-blocked, in
 // three passes:
 //   sort     each tile's indices by the slice of the table that they fall in, remembering each one's rank;
 //   look up  slice by slice, giving every tile's indices into that slice their values, in the output array;
 //   unsort   each tile.
+// A scatter-add puts its terms in the sorted order, and then adds them to the table slice by slice.
 // A slice in shared memory answers fastest. But it is small, and on a table of too many such slices a tile
 // has only an index or two in each. Then the slices are larger and stay in L2.
 #pragma once
 
 #include <algorithm>
+#include <tuple>
 
-#include "gpu/workloads/gather/sort.cuh"
+#include "gpu/primitives/slicing/sort.cuh"
 
 namespace lanewarp::gpu {
 
@@ -21,7 +23,7 @@ inline constexpr unsigned sample_threads = 1024;
 /// gather: because they share lines, or because they crowd into a small part of the table.
 template <class T>
 __global__ void __launch_bounds__(sample_threads)
-    sample_indices(SlicedJob job, std::size_t count, unsigned region_shift, Gather<T> a) {
+    sample_indices(SlicedJob job, std::size_t count, unsigned region_shift, const Index* indices) {
   constexpr unsigned run = sample_threads / 4;
   constexpr unsigned buckets = 4 * sample_threads;
   // One run has so many in most of its regions while it spans less than about the L2 cache.
@@ -33,7 +35,7 @@ __global__ void __launch_bounds__(sample_threads)
     hits[k] = 0;
   }
   await_previous_kernel();
-  const Index index = a.indices[job.begin + (threadIdx.x / run * (count / 4)) + (threadIdx.x % run)];
+  const Index index = indices[job.begin + (threadIdx.x / run * (count / 4)) + (threadIdx.x % run)];
   const Index line = index / static_cast<Index>(128 / sizeof(T));
   unsigned* region = hits + (threadIdx.x / run * (buckets / 4)) + ((index >> region_shift) % (buckets / 4));
   __syncthreads();
@@ -46,18 +48,28 @@ __global__ void __launch_bounds__(sample_threads)
 
 inline constexpr unsigned lookup_threads = 1024;
 
+/// A table, and a value for each sorted entry of the job. With `Adds` the values are added to the table, and
+/// otherwise they are read from it.
+template <class T, bool Adds>
+struct Runs {
+  std::conditional_t<Adds, T, const T>* table;
+  std::conditional_t<Adds, const T, T>* values;
+};
+
 /// Looks up 32 runs, of which each lane names one by its first element and its length. They are short and
 /// uneven, so the warp balances the load: it scans the lengths, and each lane finds its element's run by
 /// binary search.
-template <int Loads, class T>
-__device__ void look_up_runs(unsigned first, unsigned length, const Rank* entries, const T* slice, T* out) {
+template <int Loads, bool Adds, class T>
+__device__ void look_up_runs(unsigned first, unsigned length, const Rank* entries, T* slice,
+                             decltype(Runs<T, Adds>::values) values) {
   const unsigned end = warp_scan(length);
   const unsigned total = __shfl_sync(all_lanes, end, warp_size - 1);
   const unsigned to_element = first - (end - length);
 
   for (unsigned done = 0; done < total; done += Loads * warp_size) {
-    unsigned element[Loads];  // NOLINT(*-avoid-c-arrays)
-    unsigned entry[Loads];    // NOLINT(*-avoid-c-arrays)
+    unsigned element[Loads];         // NOLINT(*-avoid-c-arrays)
+    unsigned entry[Loads];           // NOLINT(*-avoid-c-arrays)
+    [[maybe_unused]] T term[Loads];  // NOLINT(*-avoid-c-arrays)
     const auto mine = [&](int k) { return done + (k * warp_size) + lane_index(); };
 #pragma unroll
     for (int k = 0; k < Loads; ++k) {
@@ -66,18 +78,24 @@ __device__ void look_up_runs(unsigned first, unsigned length, const Rank* entrie
         run += __shfl_sync(all_lanes, end, static_cast<int>(run + step - 1)) <= mine(k) ? step : 0;
       element[k] = __shfl_sync(all_lanes, to_element, static_cast<int>(run)) + mine(k);
       if (mine(k) < total) entry[k] = __ldcg(entries + element[k]);
+      if (Adds && mine(k) < total) term[k] = __ldcg(values + element[k]);
     }
 #pragma unroll
     for (int k = 0; k < Loads; ++k) {
-      if (mine(k) < total) out[element[k]] = slice[entry[k]];
+      if (mine(k) >= total) continue;
+      if constexpr (Adds) {
+        atomicAdd(slice + entry[k], term[k]);
+      } else {
+        values[element[k]] = slice[entry[k]];
+      }
     }
   }
 }
 
 /// A block copies a slice into its shared memory and goes through every tile's run into it. Blocks that run
 /// together have neighbouring slices, so their runs share lines, which meet in L2.
-template <class Tuning, class T>
-__global__ void __launch_bounds__(lookup_threads) look_up_in_shared(SlicedJob job, Gather<T> a) {
+template <class Tuning, class T, bool Adds>
+__global__ void __launch_bounds__(lookup_threads) look_up_in_shared(SlicedJob job, Runs<T, Adds> a) {
   await_previous_kernel();
   if (job.state->scattered == 0) return;
   __shared__ unsigned taken;
@@ -112,9 +130,13 @@ __global__ void __launch_bounds__(lookup_threads) look_up_in_shared(SlicedJob jo
     for (unsigned round = 0; round < job.tiles; round += lookup_threads) {
       const uint2 run = next;
       next = run_in(round + lookup_threads + my_tile);
-      look_up_runs<Tuning::loads>((my_tile * Tuning::tile) + run.x, run.y - run.x,
-                                  job.sorted_tile<Tuning>(round), values,
-                                  a.out + job.begin + (std::size_t{round} * Tuning::tile));
+      look_up_runs<Tuning::loads, Adds>((my_tile * Tuning::tile) + run.x, run.y - run.x,
+                                        job.sorted_tile<Tuning>(round), values,
+                                        a.values + (std::size_t{round} * Tuning::tile));
+    }
+    if constexpr (Adds) {
+      __syncthreads();
+      for (unsigned i = threadIdx.x; i < size; i += lookup_threads) a.table[begin + i] = values[i];
     }
   }
 }
@@ -137,8 +159,8 @@ __device__ void for_each_taken(unsigned* counter, unsigned count, Work work) {
 
 /// Blocks take batches in the order of the slices, so that all work on the same slice or two. A batch is one
 /// slice's runs in neighbouring tiles, one for each warp.
-template <class Tuning, class T>
-__global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, Gather<T> a) {
+template <class Tuning, class T, bool Adds>
+__global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, Runs<T, Adds> a) {
   await_previous_kernel();
   if (job.state->scattered == 0) return;
   constexpr unsigned warps = lookup_threads / warp_size;
@@ -149,7 +171,7 @@ __global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, G
     if (tile >= job.tiles) return;
     const unsigned end = job.start(slice + 1, tile);
     const Index* entries = job.sorted_tile<Tuning>(tile);
-    T* out = a.out + job.begin + (std::size_t{tile} * Tuning::tile);
+    auto* of_tile = a.values + (std::size_t{tile} * Tuning::tile);
     for (unsigned i = job.start(slice, tile) + lane_index(); i < end; i += Tuning::loads * warp_size) {
       Index indices[Tuning::loads];  // NOLINT(*-avoid-c-arrays)
       T values[Tuning::loads];       // NOLINT(*-avoid-c-arrays)
@@ -159,8 +181,13 @@ __global__ void __launch_bounds__(lookup_threads) look_up_in_l2(SlicedJob job, G
         }
       };
       each([&](int k, unsigned at) { indices[k] = __ldcg(entries + at); });
-      each([&](int k, unsigned /*at*/) { values[k] = __ldg(a.table + indices[k]); });
-      each([&](int k, unsigned at) { __stcs(out + at, values[k]); });
+      if constexpr (Adds) {
+        each([&](int k, unsigned at) { values[k] = __ldcs(of_tile + at); });
+        each([&](int k, unsigned /*at*/) { atomicAdd(a.table + indices[k], values[k]); });
+      } else {
+        each([&](int k, unsigned /*at*/) { values[k] = __ldg(a.table + indices[k]); });
+        each([&](int k, unsigned at) { __stcs(of_tile + at, values[k]); });
+      }
     }
   });
 }
@@ -175,7 +202,7 @@ std::size_t sliced_scratch_bytes(std::size_t count, const SlicedPlan& plan) {
   return sliced_state_bytes + (count / Tuning::tile * per_tile);
 }
 
-/// The job for the whole tiles of the range; the caller gathers the rest directly.
+/// The job for the whole tiles of the range; the caller does the rest directly.
 template <class Tuning>
 SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan& plan) {
   const std::size_t begin = round_up(on.range.begin, Tuning::tile);
@@ -193,20 +220,66 @@ SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan&
           .starts = reinterpret_cast<Rank*>(entries + (tiles * Tuning::tile))};
 }
 
-/// No grid is much more than fills the device, so that passes which are not wanted return soon.
+template <class Tuning>
+Range range_of(const SlicedJob& job) {
+  return {job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
+}
+
 template <class Tuning, class T>
-void launch_sliced_passes(const Launch& on, const SlicedJob& job, Gather<T> a) {
-  const Geometry tiles{std::min(job.tiles, Tuning::blocks * on.device.sm_count), Tuning::threads};
-  launch_dependent<sort_tiles<Tuning, T>>({tiles, on.stream, Tuning::shape.sort_shared_bytes(job.slicing)},
-                                          job, a);
+void launch_sample(const Launch& on, const SlicedJob& job, const Index* indices) {
+  launch_dependent<sample_indices<T>>({{1, sample_threads}, on.stream}, job, range_of<Tuning>(job).size(),
+                                      region_shift(sizeof(T), on.device), indices);
+}
+
+/// No grid is much more than fills the device, so that passes which are not wanted return soon.
+template <class Tuning>
+Configuration block_per_tile(const Launch& on, const SlicedJob& job, std::size_t shared_bytes) {
+  return {
+      {std::min(job.tiles, Tuning::blocks * on.device.sm_count), Tuning::threads}, on.stream, shared_bytes};
+}
+
+template <class Tuning>
+void launch_sort(const Launch& on, const SlicedJob& job, const Index* indices) {
+  launch_dependent<sort_tiles<Tuning>>(
+      block_per_tile<Tuning>(on, job, Tuning::shape.sort_shared_bytes(job.slicing)), job, indices);
+}
+
+template <class Tuning, class T, bool Adds>
+void launch_runs(const Launch& on, const SlicedJob& job, Runs<T, Adds> runs) {
   if constexpr (Tuning::in_shared) {
-    launch_dependent<look_up_in_shared<Tuning, T>>(
-        {{on.device.sm_count, lookup_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, a);
+    launch_dependent<look_up_in_shared<Tuning, T, Adds>>(
+        {{on.device.sm_count, lookup_threads}, on.stream, job.slicing.size() * sizeof(T)}, job, runs);
   } else {
-    launch_dependent<look_up_in_l2<Tuning, T>>(
-        {{resident_blocks(lookup_threads, on.device), lookup_threads}, on.stream}, job, a);
+    launch_dependent<look_up_in_l2<Tuning, T, Adds>>(
+        {{resident_blocks(lookup_threads, on.device), lookup_threads}, on.stream}, job, runs);
   }
-  launch_dependent<unsort_tiles<Tuning, T>>({tiles, on.stream, Tuning::tile * sizeof(T)}, job, a);
+}
+
+template <class T, std::size_t K>
+using Strategy = SlicedTuning<sliced_shapes(sizeof(T))[K]>;
+
+template <class T>
+auto strategies() {
+  if constexpr (sizeof(T) < sizeof(Index)) {
+    return std::tuple<>{};  // a tile's ranks would cost as much as its values
+  } else {
+    return std::tuple<Strategy<T, 0>, Strategy<T, 1>, Strategy<T, 2>>{};
+  }
+}
+
+/// Calls `use(tuning, plan)` if `count` of the indices are to be sorted, and says whether they are. All
+/// ranges of a call take the first strategy that suits the whole, for which the scratch is sized.
+template <class T, class Use>
+bool with_slices(std::size_t count, GatherSizes all, const Device& device, Use use) {
+  std::optional<SlicedPlan> plan;
+  const auto suits = [&]<class Tuning>(Tuning tuning) {
+    if (!plan_slices(all, Tuning::shape, device)) return false;
+    plan = plan_slices({count, all.table_size, sizeof(T)}, Tuning::shape, device);
+    if (plan) use(tuning, *plan);
+    return true;
+  };
+  std::apply([&](auto... tunings) { return (suits(tunings) || ...); }, strategies<T>());
+  return plan.has_value();
 }
 
 }  // namespace lanewarp::gpu

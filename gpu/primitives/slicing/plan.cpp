@@ -1,4 +1,4 @@
-#include "gpu/workloads/gather/plan.hpp"
+#include "gpu/primitives/slicing/plan.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -20,12 +20,6 @@ bool can_sorting_pay(GatherSizes sizes, std::size_t tile, const Device& device) 
 }
 
 }  // namespace
-
-DirectGather direct_gather_for(std::size_t count, std::size_t element_bytes, const Device& device) {
-  if (count <= std::size_t{device.sm_count} * device.max_threads_per_sm) return DirectGather::spread;
-  return count * (sizeof(Index) + element_bytes) <= device.l2_bytes ? DirectGather::cached
-                                                                    : DirectGather::streamed;
-}
 
 Slicing::Slicing(std::size_t table_size, std::size_t slice_size)
     : size_(slice_size),

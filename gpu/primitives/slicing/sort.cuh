@@ -1,19 +1,18 @@
-// The first and the last pass of the sliced gather, and what all passes share. sliced.cuh says how they fit
+// The pass that sorts each tile of indices by slice, and what all passes share. runs.cuh says how they fit
 // together.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
-#include "common/workloads/gather.hpp"
 #include "gpu/primitives/collectives.cuh"
-#include "gpu/workloads/gather/plan.hpp"
+#include "gpu/primitives/slicing/plan.hpp"
 
 namespace lanewarp::gpu {
 
 using Rank = std::uint16_t;  ///< a position in a sorted tile, or in a slice that fits shared memory
 
-/// The rank of an element that is left out of the sort, and gathered directly.
+/// The rank of an element that is left out of the sort, and goes to the table directly.
 inline constexpr unsigned unsorted = 0xFFFF;
 
 template <SlicedShape Shape>
@@ -97,8 +96,9 @@ __device__ void scan_counts(const SlicedJob& job, unsigned tile, unsigned* curso
 }
 
 /// A counting sort of each tile, in shared memory.
-template <class Tuning, class T>
-__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(SlicedJob job, Gather<T> a) {
+template <class Tuning>
+__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
+    sort_tiles(SlicedJob job, const Index* all_indices) {
   await_previous_kernel();
   if (job.state->scattered == 0) return;
   constexpr int width = per_vector<Index>;
@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(Sl
 
   for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
     const std::size_t first = std::size_t{tile} * Tuning::tile;
-    const Index* indices = a.indices + job.begin + first;
+    const Index* indices = all_indices + job.begin + first;
     for (unsigned k = 0; k < counters_per_thread(slicing, Tuning::threads); ++k)
       cursors[(k * Tuning::threads) + threadIdx.x] = 0;
     __syncthreads();
@@ -140,41 +140,6 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) sort_tiles(Sl
     constexpr int entries = per_vector<typename Tuning::Entry>;
     for (unsigned i = threadIdx.x * entries; i < Tuning::tile; i += Tuning::threads * entries)
       store_vector(job.sorted_tile<Tuning>(tile) + i, load_vector<entries>(sorted + i));
-  }
-}
-
-template <class Tuning, class T>
-__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) unsort_tiles(SlicedJob job, Gather<T> a) {
-  await_previous_kernel();
-  if (job.state->scattered == 0) return;
-  constexpr int width = per_vector<T>;
-  constexpr int vectors = Tuning::items / width;
-  T* sorted = dynamic_shared<T>();
-
-  for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
-    const std::size_t first = std::size_t{tile} * Tuning::tile;
-    T* out = a.out + job.begin + first;
-    const Index* indices = a.indices + job.begin + first;
-    Vector<Rank, width> ranks[vectors];  // NOLINT(*-avoid-c-arrays)
-#pragma unroll
-    for (int v = 0; v < vectors; ++v) {
-      const unsigned at = Tuning::template vector_offset<width>(v);
-      start_copy(sorted + at, out + at);
-      ranks[v] = load_vector<width>(job.ranks + first + at);
-    }
-    await_copies();
-    __syncthreads();
-#pragma unroll
-    for (int v = 0; v < vectors; ++v) {
-      const unsigned at = Tuning::template vector_offset<width>(v);
-      Vector<T> values;
-      for (int k = 0; k < width; ++k) {
-        const unsigned rank = ranks[v].at[k];
-        values.at[k] = rank != unsorted ? sorted[rank] : __ldg(a.table + __ldg(indices + at + k));
-      }
-      store_evict_first(out + at, values);
-    }
-    __syncthreads();
   }
 }
 

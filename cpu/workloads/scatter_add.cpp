@@ -1,0 +1,73 @@
+// table[indices[i]] += x[i] on the CPU: simple, then tuned, then the loops that are left to the compiler.
+#include "common/workloads/scatter_add.hpp"
+
+#include "cpu/primitives/scatter.hpp"
+
+namespace lanewarp::cpu::LANEWARP_ISA {
+namespace {
+
+template <class T>
+void scatter_vectors(ScatterAdd<T> a, Range slice, T* table) {
+  using Vector = xsimd::batch<T>;
+  using Indices = xsimd::batch<xsimd::as_integer_t<T>>;  // as many lanes as the values
+  std::size_t i = slice.begin;
+  for (; i + Vector::size <= slice.end; i += Vector::size) {
+    if (xsimd::all(Indices::load_unaligned(a.indices + i) == a.indices[i])) {
+      table[a.indices[i]] = add(table[a.indices[i]], xsimd::reduce_add(Vector::load_unaligned(a.x + i)));
+    } else {  // two lanes may have one index, so a scatter instruction would lose a term
+      add_each(a.indices, a.x, {i, i + Vector::size}, table);
+    }
+  }
+  add_each(a.indices, a.x, {i, slice.end}, table);  // the tail
+}
+
+template <class T>
+void simple_scatter_add(const ScatterAdd<T>& a, const Context& context) {
+  textbook_scatter(context, a.as_scatter(),
+                   [&a](Range slice, T* table) { scatter_vectors(a, slice, table); });
+}
+
+template <class T>
+void tuned_scatter_add(const ScatterAdd<T>& a, const Context& context) {
+  scatter(context, a.as_scatter());
+}
+
+template <class T>
+std::size_t tuned_scatter_add_scratch(const ScatterAdd<T>& a, const Context& context) {
+  return scatter_scratch(context, a.as_scatter());
+}
+
+template <class T>
+void plain_scatter_add(const ScatterAdd<T>& a, const Context& context) {
+  textbook_scatter(context, a.as_scatter(),
+                   [&a](Range slice, T* table) { add_each(a.indices, a.x, slice, table); });
+}
+
+template <class T>
+std::size_t plain_scatter_add_scratch(const ScatterAdd<T>& a, const Context& context) {
+  return textbook_scatter_scratch<T>(context, a.table_size);
+}
+
+template <class T>
+void atomic_scatter_add(const ScatterAdd<T>& a, const Context& context) {
+  scatter_by_atomics(context, a.as_scatter());
+}
+
+}  // namespace
+
+void offer_scatter_add(Kernels& kernels) {
+  const ByType<ScratchSize> copies LANEWARP_EACH_TYPE(plain_scatter_add_scratch);
+  offer_plain_scatters(kernels,
+                       {"scatter_add", plain_name, LANEWARP_EACH_TYPE(plain_scatter_add), {}, copies},
+                       LANEWARP_EACH_TYPE(atomic_scatter_add));
+  if constexpr (has_xsimd_kernels) {
+    offer(kernels, {"scatter_add", "simple", LANEWARP_EACH_TYPE(simple_scatter_add), {}, copies});
+    offer_for_any_team(kernels, {"scatter_add",
+                                 isa_name,
+                                 LANEWARP_EACH_TYPE(tuned_scatter_add),
+                                 {},
+                                 LANEWARP_EACH_TYPE(tuned_scatter_add_scratch)});
+  }
+}
+
+}  // namespace lanewarp::cpu::LANEWARP_ISA

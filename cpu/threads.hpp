@@ -51,13 +51,6 @@ std::size_t scratch_for_each(const Context& context, std::size_t count) {
   return context.threads * round_up(count * sizeof(T), page_bytes);
 }
 
-/// Stands in for a `team::Member` where one thread runs a kernel that is written for a team.
-struct Alone {
-  static int thread() { return 0; }
-  static int threads() { return 1; }
-  static void exchange(auto mine, auto take) { take(0, mine); }
-};
-
 /// For what one thread must do alone in a kept team.
 inline bool is_first_thread(const Context& context) {
   return context.member == nullptr || context.member->thread() == 0;
@@ -70,6 +63,20 @@ template <class Body>
   if (context.member == nullptr) return team::in_parallel(context.threads, body);
   body(*context.member);
   context.member->barrier();
+}
+
+/// Stands in for a `team::Member` where one thread runs a kernel that is written for a team.
+struct Alone {
+  static int thread() { return 0; }
+  static int threads() { return 1; }
+  static void barrier() {}
+  static void exchange(auto mine, auto take) { take(0, mine); }
+};
+
+template <class Body>
+void alone_or_in_team(const Context& context, const Body& body) {
+  Alone alone;
+  context.threads == 1 ? body(alone) : in_team(context, body);
 }
 
 /// Each thread calls a copy of `body`, as under `firstprivate`.

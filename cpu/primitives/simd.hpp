@@ -89,16 +89,16 @@ using SimdTypes = WithI64;
 
 /// One vector of table[indices[k]], by a load for each lane. The load ports bound that, so the indices are
 /// loaded two at a time.
-template <class T>
-Batch<T> gather_by_loads(const T* table, const Index* indices) {
+template <class T, class Arch = xsimd::default_arch>
+xsimd::batch<T, Arch> gather_by_loads(const T* table, const Index* indices) {
   const auto index = [indices](std::size_t lane) {
     std::uint64_t pair = 0;
     std::memcpy(&pair, indices + (lane / 2 * 2), sizeof(pair));
     return static_cast<std::uint32_t>(pair >> (32 * (lane % 2)));
   };
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return Batch<T>(table[index(Lane)]...);
-  }(std::make_index_sequence<lanes<T>>{});
+    return xsimd::batch<T, Arch>(table[index(Lane)]...);
+  }(std::make_index_sequence<xsimd::batch<T, Arch>::size>{});
 }
 
 /// The same in one instruction, from AVX2 on.

@@ -122,7 +122,7 @@ void tuned_compact(const Compact<T>& a, const Context& context) {
     return;
   }
   const std::size_t length = buffer_length<T>(context);
-  const auto work = [&](auto& me) {
+  alone_or_in_team(context, [&](auto& me) {
     T* buffer = scratch_of<T>(context, me.thread(), length);
     std::size_t total = 0;
     for (std::size_t begin = 0; begin < a.n; begin += length * me.threads()) {
@@ -137,9 +137,7 @@ void tuned_compact(const Compact<T>& a, const Context& context) {
       from_dram ? copy_non_temporal(buffer, kept, out) : static_cast<void>(std::copy_n(buffer, kept, out));
     }
     if (me.thread() == 0) *a.count = static_cast<std::int64_t>(total);
-  };
-  Alone alone;
-  context.threads == 1 ? work(alone) : in_team(context, work);
+  });
 }
 
 template <class T>

@@ -84,9 +84,8 @@ TEST_P(CpuKernels, AreRightAlongTheWorkloadsAxes) {
 
 INSTANTIATE_TEST_SUITE_P(All, CpuKernels, WorkloadTest::all(), WorkloadTest::name);
 
-/// The owners' queues fill and empty many times. Local indices keep to their thread, but for those at its
-/// edges.
-TEST(CpuScatters, AreRightWhereEachEntryHasAnOwner) {
+/// Local keys get owners, and the others are sorted, in several rounds.
+TEST(CpuScatters, AreRightOnTablesPastTheCaches) {
   const cpu::Context small{
       .threads = 3, .core_cache_bytes = 4096, .cache_bytes = 1, .last_cache_bytes = 1 << 14};
   for (const char* pattern : {"sequential", "window-1024", "stride-16"})
@@ -95,6 +94,15 @@ TEST(CpuScatters, AreRightWhereEachEntryHasAnOwner) {
   for (const char* skew : {"uniform", "zipf", "constant"})
     expect_right_in(problem_of("histogram", Type::i32, 50'021, {{"bins", "30011"}, {"skew", skew}}), small,
                     Team::forked);
+}
+
+/// The sample sees only local keys. A third of the others stray to one owner, whose queues fill many times.
+TEST(CpuScatters, AreRightWhereTheSampleMisleads) {
+  constexpr std::size_t n = 64'000;
+  const UserArray keys =
+      made_up_array(n, [](std::size_t i) { return i % 1000 != 0 && i % 3 == 0 ? i % 7 : i; });
+  expect_right(cpu_cases(with_input(problem_of("scatter_add", Type::f64, n), "indices", keys), {2, 3}));
+  expect_right(cpu_cases(with_input(problem_of("histogram", Type::i32, n), "keys", keys), {2, 3}));
 }
 
 /// Long enough for the sample of the keys, which then finds them repeating.

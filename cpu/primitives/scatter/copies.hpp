@@ -1,0 +1,118 @@
+// The tuned scatter for a table that suits the caches: an array reduction, with a copy for each thread.
+#pragma once
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "cpu/primitives/scatter/textbook.hpp"
+
+namespace lanewarp::cpu::LANEWARP_ISA {
+
+/// An addition to an entry waits for the last one's store, for up to ten cycles. So where keys repeat,
+/// neighbouring elements go to as many different copies of the table.
+inline constexpr std::size_t interleaved_copies = 4;
+
+/// With a line between them, or the same entry of each would share a cache set and alias in the store buffer.
+template <class T>
+std::size_t copy_stride(std::size_t size) {
+  return round_up(size, per_line<T>) + per_line<T>;
+}
+
+/// What a few short runs of the keys show.
+struct KeySample {
+  static constexpr std::size_t runs = 8;
+  static constexpr std::size_t run = 32;
+
+  std::size_t repeats = 0;  ///< pairs of equal keys within a run
+  std::size_t jumps = 0;    ///< keys that lie a page or more from the one before
+
+  template <class T, class Key>
+  static KeySample of(const Key* keys, Range slice) {
+    KeySample sample;
+    for (std::size_t r = 0; r < runs; ++r) {
+      const Key* at = keys + slice.begin + (r * (slice.size() / runs));
+      for (std::size_t back = 1; back <= run; ++back) {
+        unsigned equal = 0;
+        for (std::size_t k = run; k < 2 * run; ++k) equal += at[k] == at[k - back] ? 1 : 0;
+        sample.repeats += equal;
+        sample.jumps += std::abs(at[back] - at[back - 1]) * sizeof(T) >= page_bytes ? 1 : 0;
+      }
+    }
+    return sample;
+  }
+
+  bool repeats_often() const { return repeats > runs * run * run / 32; }
+  bool is_skewed() const { return repeats > runs; }
+  bool is_scattered() const { return jumps > runs * run / 2; }
+};
+
+/// The sample takes about as long as this many additions.
+inline constexpr std::size_t sample_cost = 1024;
+
+/// The load ports bound the loop, so the keys are loaded eight bytes at a time. Element i goes to copy
+/// i % `Copies`. The entry of the element so many `Ahead` is prefetched, if any.
+template <std::size_t Copies, std::size_t Ahead, class T, class Key, class Terms>
+void add_unrolled(const Key* keys, Terms terms, Range slice, std::array<T*, Copies> copies) {
+  constexpr std::size_t step = 8;
+  constexpr std::size_t per_word = sizeof(std::uint64_t) / sizeof(Key);
+  std::size_t i = slice.begin;
+  for (; i + step + Ahead <= slice.end; i += step) {
+    std::array<std::uint64_t, step / per_word> words;
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < step; ++k) {
+      if (k % per_word == 0) std::memcpy(&words[k / per_word], keys + i + k, sizeof(std::uint64_t));
+      if (Ahead > 0) __builtin_prefetch(copies[0] + keys[i + k + Ahead], 1);
+      const auto key =
+          static_cast<std::make_unsigned_t<Key>>(words[k / per_word] >> (8 * sizeof(Key) * (k % per_word)));
+      T& entry = copies[k % Copies][key];
+      entry = add(entry, terms[i + k]);
+    }
+  }
+  add_each(keys, terms, {i, slice.end}, copies[0]);
+}
+
+template <class T>
+bool has_room_to_interleave(const Context& context, std::size_t size) {
+  return interleaved_copies * size * sizeof(T) <= context.core_cache_bytes / 2;
+}
+
+/// One thread's work, into a table that no other touches. `spare` has room for the further copies.
+template <class T, class Key, class Terms>
+void add_alone(const Context& context, const Scatter<T, Key, Terms>& s, Range slice, T* table, T* spare) {
+  const bool may_interleave = has_room_to_interleave<T>(context, s.size) && slice.size() >= 4 * s.size;
+  const bool misses = s.size * sizeof(T) > context.last_cache_bytes / 2;
+  KeySample sample;
+  if ((may_interleave || misses) && slice.size() >= 64 * sample_cost)
+    sample = KeySample::of<T>(s.keys, slice);
+  if (misses && sample.is_scattered()) return add_unrolled<1, 48, T>(s.keys, s.terms, slice, {table});
+  if (!may_interleave || !sample.repeats_often())
+    return add_unrolled<1, 0, T>(s.keys, s.terms, slice, {table});
+
+  const std::size_t stride = copy_stride<T>(s.size);
+  std::fill_n(spare, (interleaved_copies - 1) * stride, T{0});
+  const std::array<T*, interleaved_copies> copies{table, spare, spare + stride, spare + (2 * stride)};
+  add_unrolled<interleaved_copies, 0>(s.keys, s.terms, slice, copies);
+#pragma omp simd
+  for (std::size_t k = 0; k < s.size; ++k)
+    table[k] = add(add(table[k], copies[1][k]), add(copies[2][k], copies[3][k]));
+}
+
+/// The elements of scratch that a thread needs for its copies.
+template <class T>
+std::size_t copies_stride(const Context& context, std::size_t size) {
+  if (has_room_to_interleave<T>(context, size)) return interleaved_copies * copy_stride<T>(size);
+  return context.threads == 1 ? 0 : size;
+}
+
+template <class T, class Key, class Terms>
+void scatter_into_copies(const Context& context, const Scatter<T, Key, Terms>& s) {
+  const std::size_t stride = copies_stride<T>(context, s.size);
+  reduce_arrays(context, s, stride, [&](Range slice, T* table) {
+    T* own = table == s.table ? scratch_of<T>(context, 0, stride) : table;
+    add_alone(context, s, slice, table,
+              has_room_to_interleave<T>(context, s.size) ? own + copy_stride<T>(s.size) : nullptr);
+  });
+}
+
+}  // namespace lanewarp::cpu::LANEWARP_ISA

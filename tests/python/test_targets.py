@@ -171,3 +171,21 @@ def test_the_command(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None
     document["lanewarp"]["machine"]["gpu"]["name"] = "Another GPU"
     assert main(["targets", path, str(synthetic.write(tmp_path / "b.json", document))]) == 2
     assert "a.json and b.json are not of one machine" in capsys.readouterr().err
+
+
+def test_the_irregular_workloads_have_rows_of_their_own() -> None:
+    described = {"formula": "", "arrays": [], "axes": {"pattern": "random", "table-size": "n"}}
+    workloads = synthetic.WORKLOADS | {"scatter_add": described}
+    times: Times = {}
+    for n, axes, ratio in [(2**28, "", 2), (2**24, "", 1.2), (2**20, "", 0.5), (2**28, "/table-size:256", 9)]:
+        times |= kernels("scatter_add", n, ratio, axes=f"pattern:random{axes}")
+    times |= kernels("scatter_add", 2**28, 7, axes="pattern:sequential")
+    run = make_run(times, workloads=workloads)
+    assert ratios(outcome("2^8 and 2^12 entries", "vendor", run)) == [9]
+    large = outcome("as many entries", "vendor", run)
+    assert (sorted(ratios(large)), large.status) == ([1.2, 2], "missed")
+    assert len(outcome("every irregular case", "vendor", run).missing) == 1
+    assert not any("reduce" in row[1] for row in table(run)[1])
+
+    both = make_run(times | kernels("reduce", 2**28, 3), workloads=workloads)
+    assert ratios(outcome("every case, each", "vendor", both)) == [3]

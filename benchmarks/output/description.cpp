@@ -140,6 +140,7 @@ Json describe_workloads(const Registry& registry) {
                         {"extent", name_of(array.extent)},
                         {"indices", array.has_index_type()}});
       if (array.type) arrays.back()["type"] = name_of(*array.type);
+      if (!array.part_of.empty()) arrays.back()["part_of"] = array.part_of;
       if (array.is_counted()) arrays.back()["counted_by"] = array.counted_by;
     }
     Json defaults = Json::object();

@@ -1,7 +1,7 @@
 """A run and its cases, as the rest of the package sees them."""
 
 import itertools
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -215,6 +215,13 @@ class Array:
     indices: bool
     type: str | None = None
     """Where it is not the case's."""
+    is_counted: bool = False
+    """Only its start is valid after a call, and only that is downloaded."""
+    part_of: str | None = None
+    """The role of the sparse matrix whose rows or columns it holds."""
+
+    def is_among(self, roles: Collection[str]) -> bool:
+        return self.role in roles or self.part_of in roles
 
 
 @dataclass(frozen=True)

@@ -246,6 +246,8 @@ def _workload_of(name: str, entry: Mapping[str, Any]) -> Workload:
             _text(a["extent"]),
             bool(a["indices"]),
             _text(a["type"]) if "type" in a else None,
+            "counted_by" in a,
+            _text(a["part_of"]) if "part_of" in a else None,
         )
         for a in entry["arrays"]
     )

@@ -45,7 +45,7 @@ def our_kernels(program, tmp_path, workload):
     return dict(entries)
 
 
-@pytest.mark.parametrize(("workload", "kernel"), [("reduce", "reduce_tiles"), ("scan", "scan_tiles")])
+@pytest.mark.parametrize(("workload", "kernel"), [("reduce", "reduce_tiles"), ("scan", "pass_over_tiles")])
 def test_on_a_geforce_the_f32_sums_do_no_f64_for_an_element(program, tmp_path, workload, kernel):
     kernels = our_kernels(program, tmp_path, workload)
     in_f32 = {name: ptx for name, ptx in kernels.items() if re.search(r"add(\.rn)?\.f32", ptx)}

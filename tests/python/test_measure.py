@@ -223,7 +223,7 @@ def test_a_failure_keeps_what_was_saved(ending, message):
 
 def test_progress_and_notes_show_unless_it_is_quiet(capsys):
     only_case(workload="reduce", inputs=VALUES)
-    assert re.search(r"is x of reduce\n\[0/1\] about", capsys.readouterr().err)
+    assert re.search(r"is x of reduce\n.* holds i64 .*\n\[0/1\] about", capsys.readouterr().err)
     only_case(workload="reduce", inputs=VALUES, quiet=True)
     assert capsys.readouterr() == ("", "")
 

@@ -266,7 +266,7 @@ def test_special_values_are_data_and_get_a_note(bench, save):
         (["text"], "a.npy", "neither an integer nor a float"),
         (np.zeros(2, "f4,i4"), "a.npy", "structured"),
         (np.zeros((3, 0)), "a.npy", "holds no values"),
-        ([1], "w=a.npy", "'w' is not a role; valid: indices, table, x, y, z"),
+        ([1], "w=a.npy", "'w' is not a role; valid: indices, keys, matrix, table, x, y, z"),
         ([1], "a.npy --workload=cond_add", "write --input ROLE=FILE; valid roles: cond_add (x, y, z)"),
         ([1], "z=a.npy --workload=add", "no selected workload reads 'z'"),
         ([1], "a.npy --size=5", "a.npy sets the size"),

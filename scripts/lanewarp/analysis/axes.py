@@ -155,7 +155,7 @@ def rank(axis: str, value: str | None, runs: Sequence[Run]) -> tuple[object, ...
 
 def written(axis: str, value: str) -> str:
     """As one would type it."""
-    return text.size(int(value)) if axis in ("n", "table-size") and value.isdecimal() else value
+    return text.size(int(value)) if axis in ("n", "table-size", "bins") and value.isdecimal() else value
 
 
 def without_hashes(inputs: str) -> str:

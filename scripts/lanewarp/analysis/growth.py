@@ -1,4 +1,4 @@
-"""How a problem grows with n: in step with it, or for a user's function perhaps with its square."""
+"""How a problem grows with n: in step with it, but a table perhaps not at all, and a user's function with its square."""
 
 import math
 
@@ -10,7 +10,8 @@ def exponent(run: Run, case: Case, counter: str) -> float:
     """The power of n with which a counter grows, between this size and the nearest other one."""
     problem = problem_of(run, case)
     others = [one for one in problems(run).get(problem, ()) if one.n != case.n and one.counters.get(counter)]
-    if not (problem.size_name and others and case.counters.get(counter)):
+    may_differ = problem.size_name or counter.startswith("bytes_of_")
+    if not (may_differ and others and case.counters.get(counter)):
         return 1
     other = min(others, key=lambda one: abs(math.log(one.n / case.n)))
     return math.log(other.counters[counter] / case.counters[counter]) / math.log(other.n / case.n)

@@ -30,11 +30,12 @@ def _require_known(workload: Workload) -> None:
 
 
 def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
-    """At `n` elements, without scalars. An array that is needed whole has the rest of the upload."""
+    """At `n` elements, without scalars. Unless the case says, an array that is needed whole has the rest of the
+    upload, and one that is counted the rest of the download."""
     workload = run.workloads[case.workload]
     _require_known(workload)
-    if workload.size_name:
-        arrays = (array for array in workload.arrays if array.extent != "scalar")
+    arrays = [array for array in workload.arrays if array.extent != "scalar"]
+    if workload.size_name or all(f"bytes_of_{array.role}" in case.counters for array in arrays):
         return {array: growth.scaled(run, case, f"bytes_of_{array.role}", n) for array in arrays}
     types = {a: a.type or ("i32" if a.indices else case.type) for a in workload.arrays}
     streamed = {a: element_bytes(type) for a, type in types.items() if a.extent == "streamed"}
@@ -43,7 +44,12 @@ def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
     # Such an array grows with the size only while an axis says that it has n entries.
     grows = "input" not in case.axes and "n" in {**workload.defaults, **case.input_axes}.values()
     each = max(rest, 0) / max(len(whole), 1) * (n / case.n if grows else 1)
-    return {array: float(n * w) for array, w in streamed.items()} | dict.fromkeys(whole, each)
+    found = {array: float(n * w) for array, w in streamed.items()} | dict.fromkeys(whole, each)
+    counted = [array for array in found if array.is_counted]
+    valid = case.counters["download_bytes"] * n / case.n - sum(
+        count for array, count in found.items() if array.access != "in" and not array.is_counted
+    )
+    return found | dict.fromkeys(counted, max(valid, 0) / max(len(counted), 1))
 
 
 def moved_bytes(run: Run, case: Case, n: int) -> float:
@@ -58,13 +64,16 @@ def share_still_moved(run: Run, trip: Case, n: int, resident: Collection[str]) -
     up, down, both = (rate.value if rate and all(rates) else 1.0 for rate in rates)
 
     def seconds(left_out: Collection[str]) -> float:
-        moved = {a: count for a, count in array_bytes(run, trip, n).items() if a.role not in left_out}
+        moved = {a: count for a, count in array_bytes(run, trip, n).items() if not a.is_among(left_out)}
         first = sum(count for a, count in moved.items() if a.access != "out" and a.extent == "whole")
         sent = sum(count for a, count in moved.items() if a.access != "out") - first
-        fetched = sum(count for a, count in moved.items() if a.access != "in")
+        last = sum(
+            count for a, count in moved.items() if a.access != "in" and (a.extent == "whole" or a.is_counted)
+        )
+        fetched = sum(count for a, count in moved.items() if a.access != "in") - last
         if trip.axes.get("transfer") != "pipelined":
-            return (first + sent) / up + fetched / down
-        return first / up + max(sent / up, fetched / down, (sent + fetched) / both)
+            return (first + sent) / up + (fetched + last) / down
+        return first / up + max(sent / up, fetched / down, (sent + fetched) / both) + last / down
 
     return seconds(resident) / seconds(()) if seconds(()) else 1
 
@@ -82,7 +91,7 @@ def plain_copies(
     total = Estimate.exact(0)
     for array, count in array_bytes(run, case, n).items():
         for rate, unmoved in ((there, "out"), (back, "in")):
-            if array.access != unmoved and array.role not in resident:
+            if array.access != unmoved and not array.is_among(resident):
                 total += Estimate.exact(count) / rate + Estimate.exact(launch)
     return total
 

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE,...",
         help="input arrays that are uploaded once and not counted",
     )
-    add("--type", help="f32, f64 or i32 (default: the first of these that the file has)")
+    add("--type", help="default: the first of f32, f64 and i32 that the file has")
     add("--cache", choices=("hot", "cold"), help="default hot")
     add(
         "--transfer",

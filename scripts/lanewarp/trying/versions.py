@@ -109,7 +109,8 @@ def _declaration(name: str, workload: Mapping[str, Any]) -> str:
         f"{'size_t' if one['is_count'] else _C_TYPES.get(own)} {one['name']}"
         for one in workload["parameters"]
     ]
-    return f"void {name}({', '.join(['size_t n', *arrays, *scalars])})"
+    result = [arrays.pop()] if workload["arrays"][-1]["extent"] == "scalar" else []
+    return f"void {name}({', '.join(['size_t n', *arrays, *scalars, *result])})"
 
 
 def _compilable(builds: Builds, text: str, offers: Sequence[Offer]) -> list[Offer]:

@@ -35,7 +35,7 @@ std::vector<ListedVariant> standard_variants() {
       {{"naive", baseline, "the textbook kernel, one element per thread"}, gpu},
       {{"shared", baseline, "blocks cooperate through shared memory"}, gpu},
       {{"strided", baseline, "a grid-stride loop, at any --block and --grid"}, gpu},
-      {{"vendor", peer, "the fastest of CUB and Thrust"}, gpu},
+      {{"vendor", peer, "the fastest of CUB, Thrust, cuSPARSE or the plain kernel"}, gpu},
       {{"tuned", ours, "our fastest kernel"}, gpu},
   };
   for (ListedVariant& variant : variants) variant.is_standard = true;

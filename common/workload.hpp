@@ -49,6 +49,8 @@ struct ArraySpec {
   /// The role of a sparse matrix's values, if this is its `indptr` or its `indices`. One file gives all
   /// three.
   std::string_view part_of{};
+  bool is_never_mapped =
+      false;  ///< kernels may add to it atomically, so under `transfer:mapped` it is copied
 
   bool has_index_type() const { return holds_indices && !holds_keys; }
   bool takes_a_file() const { return is_read() && part_of.empty(); }

@@ -42,6 +42,10 @@ bool is_outdone(const Assignment& assignment, const Assignment& other) {
 
 void require_kept(const UserArray& array, Type type, std::string_view cure) {
   if (array.exact && type == Type::i64) return;
+  if (array.is_decimal && type == Type::i64) {
+    array.refuse_first([](double value) { return std::abs(value) >= 0x1p53; },
+                       "is past the 2^53 up to which text is read exactly; save the integers as .npy");
+  }
   array.refuse_first([&](double value) { return !keeps_value(type, value, array.is_decimal); },
                      fmt::format("would change as {}; {}", name_of(type), cure));
 }
@@ -102,9 +106,11 @@ Subject subject_of(const Workload& workload, Source source, const Selection& sel
   for (const ArraySpec* spec : inputs_of(workload)) {
     const UserArray* array = source.find(spec->role);
     if (array == nullptr) continue;
-    source.name +=
-        fmt::format("{}{}:{}{:08x}", source.name.empty() ? "" : "+", array->name(),
-                    spec == leading_input(workload) ? "" : fmt::format("{}:", spec->role), array->hash);
+    const bool has_rows = workload.definition().dimensions == 2 && array->shape.size() == 2;
+    const auto hash =
+        has_rows ? static_cast<std::uint32_t>(mix(mix(array->hash) + array->shape[1])) : array->hash;
+    source.name += fmt::format("{}{}:{}{:08x}", source.name.empty() ? "" : "+", array->name(),
+                               spec == leading_input(workload) ? "" : fmt::format("{}:", spec->role), hash);
     if (spec->type) require_kept(*array, *spec->type, fmt::format("{} has that type", spec->role));
     if (workload.is_function()) continue;
     if (!spec->has_index_type() && !spec->type) data.push_back(array);

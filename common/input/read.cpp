@@ -84,8 +84,7 @@ InputFile read_by_format(Bytes bytes, std::filesystem::path name, const ReadOpti
   const bool named_compressed = names_a_compression(name.extension().string());
   if (named_compressed) name = name.stem();
   const std::string extension = name.extension().string();
-  const bool named_raw =
-      is_one_of(extension, {".bin", ".raw", ".f32", ".f64", ".i32", ".i64", ".f16", ".u8"});
+  const bool named_raw = is_one_of(extension, {".bin", ".raw", ".f32", ".f64", ".i32"});
 
   const std::string start(bytes.peek(telling_bytes));
   if (start.empty()) throw UsageError("the file is empty");

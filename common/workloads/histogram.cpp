@@ -40,7 +40,8 @@ class HistogramWorkload final : public Workload {
                               .access = Access::out,
                               .extent = Extent::whole,
                               .type = type_of<Count>,
-                              .length = bins_of}},
+                              .length = bins_of,
+                              .is_never_mapped = true}},
                   .axes = {{.name = "bins",
                             .help = "up to 2^31; with your own keys, one more than the largest",
                             .fallback = "256",
@@ -57,6 +58,11 @@ class HistogramWorkload final : public Workload {
   std::string refusal(const Problem& problem) const override {
     if (problem.n >= max_table_size) return "histogram has 32-bit counts, so it takes fewer than 2^31 keys";
     return problem.type == Type::u8 && bins_of(problem) > 256 ? "histogram in u8 has at most 256 bins" : "";
+  }
+
+  /// For a user's version, which gets no lengths.
+  Parameters parameters(const Problem& problem) const override {
+    return {{"bins", std::uint64_t{bins_of(problem)}}};
   }
 
   void fill(const Problem& problem, Data /*data*/, std::uint64_t seed,

@@ -20,19 +20,25 @@ std::size_t rows_of(const Problem& problem) {
 std::size_t columns_of(const Problem& problem) {
   if (const UserArray* indices = problem.given("indices")) return indices->table_size;
   const UserArray* x = problem.given("x");
-  return x != nullptr ? x->count : rows_of(problem);
+  return x != nullptr ? x->count : std::max(rows_of(problem), mean_row_length(problem));
 }
 
 /// The rows' lengths follow a Pareto law: the share of those that are longer than k falls as k^(-4/3), as in
-/// graphs of the web. Square roots round alike on every machine.
+/// graphs of the web. They are its quantiles in random order, since one of so many draws could outweigh all
+/// the others. Square roots round alike on every machine.
 void fill_power_law_rows(Index* indptr, std::size_t rows, std::size_t n, Random random) {
-  const auto weight = [=](std::size_t row) {
-    const double root = std::sqrt(random.value<double>(row));
-    return 1 / (root * std::sqrt(root));
-  };
-  const double entries_per_weight = static_cast<double>(n) / team::sum(rows, weight);
+  std::vector<double> weights(rows);
+  const auto count = static_cast<double>(rows);
+  for (std::size_t k = 0; k < rows; ++k) {
+    const double root = std::sqrt((static_cast<double>(k) + 0.5) / count);
+    weights[k] =
+        std::min(1 / (root * std::sqrt(root)), count / 16);  // no row is longer than the matrix is wide
+    std::swap(weights[k], weights[random.below(k, k + 1)]);
+  }
+  const double entries_per_weight =
+      static_cast<double>(n) / std::accumulate(weights.begin(), weights.end(), 0.0);
   double before = 0;
-  for (std::size_t row = 0; row < rows; before += weight(row++))
+  for (std::size_t row = 0; row < rows; before += weights[row++])
     indptr[row] = static_cast<Index>(std::min(before * entries_per_weight, static_cast<double>(n)));
 }
 
@@ -78,28 +84,36 @@ void fill_structure(const Problem& problem, std::uint64_t seed, const Arguments&
 class SpmvWorkload final : public Workload {
  public:
   SpmvWorkload()
-      : Workload(
-            {.name = "spmv",
-             .formula = "y = A x, with A in CSR form",
-             .arrays = {{.role = "indptr",
-                         .extent = Extent::whole,
-                         .type = type_of<Index>,
-                         .length = [](const Problem& problem) { return rows_of(problem) + 1; },
-                         .part_of = "matrix"},
-                        {.role = "indices", .type = type_of<Index>, .part_of = "matrix"},
-                        {"matrix"},
-                        {.role = "x", .extent = Extent::whole, .length = columns_of},
-                        {.role = "y", .access = Access::out, .extent = Extent::whole, .length = rows_of}},
-             .axes = {one_of_axis("structure", "of the matrix", "matrix",
-                                  {"five-point", "uniform", "power-law"})},
-             .has_revealing_data = true,
-             .types = {Type::f32, Type::f64},
-             .is_default = false,
-             .adds_in_any_order = true}) {}
+      : Workload({.name = "spmv",
+                  .formula = "y = A x, with A in CSR form",
+                  .arrays = {{.role = "indptr",
+                              .extent = Extent::whole,
+                              .type = type_of<Index>,
+                              .length = [](const Problem& problem) { return rows_of(problem) + 1; },
+                              .part_of = "matrix"},
+                             {.role = "indices", .type = type_of<Index>, .part_of = "matrix"},
+                             {"matrix"},
+                             {.role = "x", .extent = Extent::whole, .length = columns_of},
+                             {.role = "y",
+                              .access = Access::out,
+                              .extent = Extent::whole,
+                              .length = rows_of,
+                              .is_never_mapped = true}},
+                  .axes = {one_of_axis("structure", "of the matrix", "matrix",
+                                       {"five-point", "uniform", "power-law"})},
+                  .has_revealing_data = true,
+                  .types = {Type::f32, Type::f64},
+                  .is_default = false,
+                  .adds_in_any_order = true}) {}
 
   std::string refusal(const Problem& problem) const override {
     const bool fits = std::max({problem.n, rows_of(problem), columns_of(problem)}) < max_table_size;
     return fits ? "" : "spmv has 32-bit indices, so it takes fewer than 2^31 entries, rows and columns";
+  }
+
+  /// For a user's version, which gets no lengths.
+  Parameters parameters(const Problem& problem) const override {
+    return {{"rows", std::uint64_t{rows_of(problem)}}};
   }
 
   void fill(const Problem& problem, Data data, std::uint64_t seed, const Arguments& arrays) const override {

@@ -18,10 +18,12 @@ bool suits_copies(const Context& context, const Scatter<T, Key, Terms>& s) {
   return context.threads == 1 || bytes <= page_bytes || (is_cached && s.size * context.threads <= 8 * s.n);
 }
 
-/// Copies of a table within L1 cost less than the owners' barriers.
+/// Copies cost less than the owners' barriers and tests if they lie within L1, or have many terms for each
+/// entry.
 template <class T, class Key, class Terms>
 bool may_have_owners(const Context& context, const Scatter<T, Key, Terms>& s) {
-  return context.threads > 1 && s.size * sizeof(T) > 4 * page_bytes;
+  const bool copies_are_cheap = suits_copies(context, s) && 4 * s.size * context.threads <= s.n;
+  return context.threads > 1 && s.size * sizeof(T) > 4 * page_bytes && !copies_are_cheap;
 }
 
 /// On one thread, sorting pays only if each line that misses the caches gets several terms.

@@ -141,10 +141,18 @@ void scatter_directly(const Launch& on, Range range, Scatter<T, Key, Terms> s) {
       {cover(range.size(), on.device, {.block = direct_threads}, direct_loads), on.stream}, range, s);
 }
 
+/// Unlike a memset, a kernel lets the next one's launch overlap it.
+template <class T>
+__global__ void clear_entries(T* table, std::size_t size) {
+  await_previous_kernel();
+  for (std::size_t k = thread_index(); k < size; k += thread_count()) table[k] = 0;
+}
+
 /// The tuned kernel for a table that suits shared memory or L2.
 template <class T, class Key, class Terms>
 void scatter(const Launch& on, Scatter<T, Key, Terms> s) {
-  clear_if_asked(on, s);
+  if (s.clears && on.range.begin == 0)
+    launch_dependent<clear_entries<T>>({fill_device(s.size, on.device), on.stream}, s.table, s.size);
   const auto plan = plan_private_tables(on.range.size(), s.size, sizeof(T), on.device);
   if (!plan) return scatter_directly(on, on.range, s);
   launch_dependent<add_through_copies<T, Key, Terms>>(

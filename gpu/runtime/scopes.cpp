@@ -123,8 +123,8 @@ class CudaArrays final : public DeviceArrays {
   std::function<void()> bind_mapped(const Call& call) {
     const Arguments& host = call.host->arguments();
     std::vector<std::size_t> copied = call.kernel->stores_result ? std::vector<std::size_t>{} : results_;
-    for (std::size_t k = 0; k < specs_.size() && !problem_.workload->is_function(); ++k) {
-      if (specs_[k].extent == Extent::whole && specs_[k].is_written()) copied.push_back(k);
+    for (std::size_t k = 0; k < specs_.size(); ++k) {
+      if (specs_[k].is_never_mapped) copied.push_back(k);
     }
     Arguments mapped = arguments_;
     for (std::size_t k = 0; k < specs_.size(); ++k) {

@@ -21,37 +21,16 @@ void naive(const Stencil<T>& a, const Launch& on) {
 /// The rows that hold any of a range.
 Range rows_of(Range range, std::size_t width) { return {range.begin / width, ceil_div(range.end, width)}; }
 
-/// A two-dimensional grid of blocks that are `Across` threads wide. It is launched as one dimension, since
-/// CUDA's second ends at 65,535 blocks.
-template <unsigned Across>
-struct Patches {
-  std::size_t first_row;
-  unsigned per_row;
-
-  __device__ std::size_t column() const {
-    return (std::size_t{blockIdx.x % per_row} * Across) + (threadIdx.x % Across);
-  }
-  __device__ std::size_t row() const {
-    return first_row + (std::size_t{blockIdx.x / per_row} * (blockDim.x / Across)) + (threadIdx.x / Across);
-  }
-};
-
-template <unsigned Across, class T>
-void launch_patches(void (*kernel)(Range, Patches<Across>, Stencil<T>), const Stencil<T>& a, const Launch& on,
-                    unsigned block, std::size_t shared_bytes = 0) {
-  const Range rows = rows_of(on.range, a.width);
-  const std::size_t per_row = ceil_div(a.width, Across);
-  const std::size_t blocks = per_row * ceil_div(rows.size(), block / Across);
-  launch(kernel, {cover(blocks * block, on.device, {.block = block}), on.stream, shared_bytes}, on.range,
-         Patches<Across>{rows.begin, static_cast<unsigned>(per_row)}, a);
-}
-
-/// The block stages its patch with a halo of one cell, so that it loads each value once.
+/// The block stages its patch, a row for each warp, with a halo of one cell, so that it loads each value
+/// once.
 template <class T>
-__global__ void mean_staged(Range range, Patches<warp_size> patches, Stencil<T> a) {
+__global__ void mean_staged(Range range, std::size_t first_row, unsigned blocks_across, Stencil<T> a) {
   constexpr int pitch = warp_size + 2;
-  const std::size_t column = patches.column();
-  const std::size_t i = (patches.row() * a.width) + column;
+  const std::size_t column =
+      (std::size_t{blockIdx.x % blocks_across} * warp_size) + (threadIdx.x % warp_size);
+  const std::size_t row = first_row + (std::size_t{blockIdx.x / blocks_across} * (blockDim.x / warp_size)) +
+                          (threadIdx.x / warp_size);
+  const std::size_t i = (row * a.width) + column;
   T* cell = dynamic_shared<T>() + ((threadIdx.x / warp_size + 1) * pitch) + (threadIdx.x % warp_size) + 1;
   const auto load = [&](std::size_t at) {
     return at < a.n ? a.x[at] : T{0};
@@ -69,7 +48,12 @@ __global__ void mean_staged(Range range, Patches<warp_size> patches, Stencil<T> 
 template <class T>
 void shared(const Stencil<T>& a, const Launch& on) {
   const unsigned block = on.wanted.block != 0 ? on.wanted.block : default_block;
-  launch_patches(mean_staged<T>, a, on, block, ((block / warp_size) + 2) * (warp_size + 2) * sizeof(T));
+  const Range rows = rows_of(on.range, a.width);
+  const auto across = static_cast<unsigned>(ceil_div(a.width, warp_size));
+  const Geometry geometry =
+      cover(across * ceil_div(rows.size(), block / warp_size) * block, on.device, {.block = block});
+  launch(mean_staged<T>, {geometry, on.stream, ((block / warp_size) + 2) * (warp_size + 2) * sizeof(T)},
+         on.range, rows.begin, across, a);
 }
 
 /// A thread takes one vector of each of `Rows` rows. It issues all its loads first, and finds the cells above
@@ -130,22 +114,41 @@ void tuned(const Stencil<T>& a, const Launch& on) {
   is_small ? in_strips<1, 1>(a, on) : in_strips<1, 8>(a, on);
 }
 
-template <unsigned Across, class T>
-__global__ void mean_plainly(Range range, Patches<Across> patches, Stencil<T> a) {
-  const std::size_t column = patches.column();
-  const std::size_t i = (patches.row() * a.width) + column;
-  if (column < a.width && i >= range.begin && i < range.end) a.out[i] = a.result_at(i, column);
+/// As everyone writes it: a two-dimensional grid, which needs no division.
+template <class T>
+__global__ void mean_plainly(Stencil<T> a) {
+  const unsigned column = (blockIdx.x * blockDim.x) + threadIdx.x;
+  const std::size_t i = (((blockIdx.y * blockDim.y) + threadIdx.y) * a.width) + column;
+  if (column < a.width && i < a.n) a.out[i] = a.result_at(i, column);
 }
 
-template <class T>
-void plain_by_rows(const Stencil<T>& a, const Launch& on) {
-  launch_patches(mean_plainly<default_block, T>, a, on, default_block);
-}
+/// In blocks of `Across` x `Down` threads.
+template <unsigned Across, unsigned Down>
+struct Plain {
+  static std::size_t blocks_down(std::size_t n, std::size_t width) {
+    return ceil_div(ceil_div(n, width), Down);
+  }
 
-template <class T>
-void plain_by_patches(const Stencil<T>& a, const Launch& on) {
-  launch_patches(mean_plainly<warp_size, T>, a, on, default_block);
-}
+  template <class T>
+  static void run(const Stencil<T>& a, const Launch& on) {
+    if (a.n == 0) return;
+    const dim3 grid(ceil_div(a.width, Across), blocks_down(a.n, a.width));
+    mean_plainly<<<grid, dim3(Across, Down), 0, on.stream>>>(a);
+    check(cudaGetLastError(), "launching a kernel");
+  }
+
+  static Kernel kernel(std::string_view name) {
+    return {.workload = "stencil",
+            .variant = "vendor",
+            .run = {&run<float>, &run<double>},
+            .implementation = name,
+            .takes_ranges = false,
+            .suits = [](const Arguments& args) {
+              const auto width = args.value<std::uint64_t>("width");
+              return width < std::size_t{1} << 31U && blocks_down(args.n, width) <= 65'535;
+            }};
+  }
+};
 
 }  // namespace
 
@@ -155,16 +158,10 @@ void offer_stencil(Catalog& catalog) {
   catalog.offer({"stencil", "tuned", LANEWARP_EACH_OF(FloatTypes, tuned)});
   catalog.offer({.workload = "stencil",
                  .variant = "vendor",
-                 .run = LANEWARP_EACH_OF(FloatTypes, plain_by_rows),
-                 .implementation = "plain, blocks of 256 x 1"});
-  catalog.offer({.workload = "stencil",
-                 .variant = "vendor",
-                 .run = LANEWARP_EACH_OF(FloatTypes, plain_by_patches),
-                 .implementation = "plain, blocks of 32 x 8"});
-  catalog.offer({.workload = "stencil",
-                 .variant = "vendor",
                  .run = LANEWARP_EACH_OF(FloatTypes, naive),
                  .implementation = "plain, in one dimension"});
+  catalog.offer(Plain<256, 1>::kernel("plain, blocks of 256 x 1"));
+  catalog.offer(Plain<32, 8>::kernel("plain, blocks of 32 x 8"));
 }
 
 }  // namespace lanewarp::gpu

@@ -105,6 +105,15 @@ TEST(CpuScatters, AreRightWhereTheSampleMisleads) {
   expect_right(cpu_cases(with_input(problem_of("histogram", Type::i32, n), "keys", keys), {2, 3}));
 }
 
+TEST(CpuSpmv, GeneratesNoMoreEntriesThanItsMatrixHasPlaces) {
+  for (const char* structure : {"five-point", "uniform", "power-law"}) {
+    for (std::size_t n = 1; n < 300; ++n) {
+      const Arguments args = problem_of("spmv", Type::f32, n, {{"structure", structure}}).arguments();
+      ASSERT_LE(n, args.length("x") * args.length("y")) << structure;
+    }
+  }
+}
+
 /// Long enough for the sample of the keys, which then finds them repeating.
 TEST(CpuScatters, AreRightWithInterleavedCopies) {
   for (const char* skew : {"zipf", "constant"})

@@ -18,7 +18,7 @@ class OwnedScatter {
       : context_(context), s_(s), scale_((static_cast<std::uint64_t>(context.threads) << 32U) / s.size) {}
 
   static std::size_t scratch_bytes(const Context& context) {
-    return scratch_for_each<Update>(context, context.threads * stride);
+    return scratch_for_each<Update>(context, context.threads * stride_for(context));
   }
 
   /// Whether seven in eight of a sample of the keys lie in the part of their own thread.
@@ -55,30 +55,31 @@ class OwnedScatter {
     T term;
   };
 
-  static constexpr std::size_t capacity = 2048;
+  /// Of a queue, whose first place holds its length. There are threads squared of them.
+  static std::size_t stride_for(const Context& context) { return std::max(32, 4096 / context.threads); }
 
-  /// A queue's first place holds its length.
-  static constexpr std::size_t stride = capacity + 8;
-
+  std::size_t first_of_part(std::size_t thread) const { return ceil_div(thread << 32U, scale_); }
   std::size_t owner_of(std::uint32_t key) const { return key * scale_ >> 32U; }
 
   Update* queue(int from, std::size_t to) const {
-    return scratch_of<Update>(context_, from, context_.threads * stride) + (to * stride);
+    return scratch_of<Update>(context_, from, context_.threads * stride_) + (to * stride_);
   }
 
   /// Returns where it stopped.
   std::size_t add_or_queue(int thread, Range rest) const {
     const auto [keys, terms, table] = std::tuple(s_.keys, s_.terms, s_.table);
     for (int to = 0; to < context_.threads; ++to) queue(thread, to)->key = 0;
+    const std::size_t first = first_of_part(thread);
+    const std::size_t length = first_of_part(thread + 1) - first;
     for (std::size_t i = rest.begin; i < rest.end; ++i) {
       const std::uint32_t key = keys[i];
-      if (std::cmp_equal(owner_of(key), thread)) [[likely]] {
+      if (key - first < length) [[likely]] {
         table[key] = add(table[key], terms[i]);
         continue;
       }
       Update* queued = queue(thread, owner_of(key));
       queued[++queued->key] = {key, terms[i]};
-      if (queued->key == capacity) return i + 1;
+      if (queued->key == stride_ - 1) return i + 1;
     }
     return rest.end;
   }
@@ -86,6 +87,7 @@ class OwnedScatter {
   const Context& context_;
   const Scatter<T, Key, Terms>& s_;
   std::uint64_t scale_;
+  std::size_t stride_ = stride_for(context_);
 };
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -75,26 +75,28 @@ template <std::size_t Ahead, class T>
 
 inline constexpr std::size_t least_long_row = 128;
 
-/// In blocks, whose sums meet in a double, and by gather instructions where those are the faster.
-template <class T>
-[[gnu::noinline]] T long_row(const Spmv<T>& a, std::size_t k, std::size_t end) {
+/// In full vectors, and in blocks whose sums meet in a double. How x is loaded changes no bit of it.
+template <Loads How, class T>
+T long_row_by(const Spmv<T>& a, std::size_t k, std::size_t end) {
   constexpr std::size_t block = 1024;
-  const bool gathers = faster_from_l2<T>() == Loads::gather_instructions;
+  constexpr std::size_t step = 2 * lanes<T>;
+  const auto products = [&](std::size_t at) {
+    return load(a.values + at) * gather_with<How>(a.x, a.indices + at);
+  };
   double total = 0;
-  while (k + (2 * lanes<T>) <= end) {
-    const std::size_t stop = k + (std::min(block, end - k) / (2 * lanes<T>)*(2 * lanes<T>));
-    if (gathers) {
-      const auto products = [&](std::size_t at) {
-        return load(a.values + at) * gather_vector(a.x, a.indices + at);
-      };
-      Batch<T> sums(T{0});
-      for (; k < stop; k += 2 * lanes<T>) sums += products(k) + products(k + lanes<T>);
-      total += xsimd::reduce_add(sums);
-    } else {
-      total += short_row<0>(a, std::exchange(k, stop), stop);
-    }
+  while (k + step <= end) {
+    Batch<T> sums(T{0});
+    for (const std::size_t stop = std::min(end, k + block); k + step <= stop; k += step)
+      sums += products(k) + products(k + lanes<T>);
+    total += xsimd::reduce_add(sums);
   }
   return static_cast<T>(total + short_row<0>(a, k, end));
+}
+
+template <class T>
+[[gnu::noinline]] T long_row(const Spmv<T>& a, std::size_t k, std::size_t end) {
+  return faster_from_l2<T>() == Loads::plain ? long_row_by<Loads::plain>(a, k, end)
+                                             : long_row_by<Loads::gather_instructions>(a, k, end);
 }
 
 /// Rows of one length are common, and come in runs. So many at a time are tested for it.

@@ -114,7 +114,10 @@ Kernel cusparse_kernel(std::string_view name) {
           .run = {&Single::run, &Double::run},
           .scratch = {&Single::scratch, &Double::scratch},
           .implementation = name,
-          .suits = [](const Arguments& /*args*/) { return cusparse_library() != nullptr; }};
+          .suits = [](const Arguments& args) {
+            // It refuses a matrix that repeats so many entries.
+            return args.n <= args.length("y") * args.length("x") && cusparse_library() != nullptr;
+          }};
 }
 
 }  // namespace

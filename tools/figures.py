@@ -117,7 +117,7 @@ def _peers(run: Run) -> Table:
         "GPU, 2^28, cold kernel": {"n": 2**28, "scope": "kernel", "cache": "cold"},
     }
     lines = []
-    for workload in run.workloads:
+    for workload in dict.fromkeys(problem.workload for problem in problems(run)):
         line = [workload]
         for where in columns.values():
             cases = run.select(None, workload=workload, type="f32", **where)

@@ -17,3 +17,6 @@ __device__ void __stcs(T* to, T value);
 
 template <class T>
 __device__ void __stwb(T* to, T value);
+
+// CUB's loads use placement new, which GCC's <new> declares for the host alone.
+__device__ void* operator new(decltype(sizeof(0)) bytes, void* place) noexcept;

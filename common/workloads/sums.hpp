@@ -81,7 +81,8 @@ class UnorderedSum {
     if (error == 0) return 0;
     using Limits = std::numeric_limits<T>;
     // The reference is rounded too, and a GPU's atomic addition flushes a denormal term or sum to zero.
-    const Real each = (Limits::epsilon() / 2 * (1 + 0x1p-10)) + (Real{2} * Limits::min() / exact.magnitude);
+    const Real each = (static_cast<Real>(Limits::epsilon()) / 2 * (1 + 0x1p-10)) +
+                      (Real{2} * Limits::min() / exact.magnitude);
     return error <= each * terms_ ? error : std::numeric_limits<double>::infinity();
   }
 

@@ -53,7 +53,8 @@ __global__ void sum_strided(Range range, StridedScratch<T>* scratch, Reduce<In> 
   const Total<T> sum = block_tree_sum(carry.total());
   if (threadIdx.x == 0) atomic_add(&scratch->sum, static_cast<StridedScratch<T>::Sum>(sum));
   if (is_last_block(&scratch->arrived) && threadIdx.x == 0) {
-    *a.sum = static_cast<T>(scratch->ranges.add(range, __ldcg(&scratch->sum)));
+    *a.sum = static_cast<T>(
+        scratch->ranges.add(range, *static_cast<volatile StridedScratch<T>::Sum*>(&scratch->sum)));
     scratch->sum = 0;
   }
 }

@@ -117,8 +117,7 @@ class CubSortAndReduce {
   using W = Wrapping<T>;
 
  public:
-  CubSortAndReduce(const ScatterAdd<T>& a, void* scratch)
-      : a_(a), start_(reinterpret_cast<std::uintptr_t>(scratch)) {}
+  CubSortAndReduce(const ScatterAdd<T>& a, void* scratch) : a_(a), start_(static_cast<std::byte*>(scratch)) {}
 
   std::size_t scratch_bytes() const {
     std::size_t to_sort = 0;
@@ -140,9 +139,8 @@ class CubSortAndReduce {
  private:
   template <class U>
   U* take(std::size_t count) {
-    return reinterpret_cast<U*>(
-        start_ + std::exchange(taken_, taken_ + round_up(count * sizeof(U),
-                                                         256)));  // NOLINT(performance-no-int-to-ptr)
+    const std::size_t offset = std::exchange(taken_, taken_ + round_up(count * sizeof(U), 256));
+    return start_ == nullptr ? nullptr : reinterpret_cast<U*>(start_ + offset);
   }
 
   cudaError_t sort(void* scratch, std::size_t& bytes, cudaStream_t stream) const {
@@ -159,7 +157,7 @@ class CubSortAndReduce {
   }
 
   const ScatterAdd<T>& a_;
-  std::uintptr_t start_;
+  std::byte* start_;  ///< null while it is only sized
   std::size_t taken_ = 0;
   std::size_t most_runs_ = std::min(a_.n, a_.table_size);
   unsigned* runs_ = take<unsigned>(1);

@@ -134,7 +134,7 @@ template <class T, class ShortRow>
   }
 }
 
-/// Where x comes from the last cache, each misprediction costs that cache's latency. On uneven rows the plain
+/// Where x comes from L2 or beyond, each misprediction costs that cache's latency. On uneven rows the plain
 /// loop, with its one branch for a row, beat both the vectors and prefetching.
 template <class T>
 void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index end) {
@@ -142,7 +142,7 @@ void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index en
   constexpr Index longest_unrolled = 9;
   constexpr Index rows_between_tests = 64;
   const std::size_t x_bytes = a.columns * sizeof(T);
-  const bool x_misses = x_bytes > context.core_cache_bytes / 2 &&
+  const bool x_misses = x_bytes > context.core_cache_bytes / 4 &&
                         misses_l1<T>(a.indices, {static_cast<std::size_t>(a.indptr[row]),
                                                  static_cast<std::size_t>(a.indptr[end])});
   while (row < end) {

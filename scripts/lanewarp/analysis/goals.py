@@ -1,4 +1,4 @@
-"""The targets of our kernels: which cases each covers, what they are held against, and the figure to reach."""
+"""The targets of our kernels: which cases each covers, against what, and the figure to reach."""
 
 import functools
 from collections.abc import Callable, Hashable, Mapping
@@ -195,16 +195,20 @@ IRREGULAR_TARGETS: tuple[Target, ...] = (
     *(Target("gpu", f"histogram, 2^28, i32, {bins:,} bins", VENDOR, goal, _large("histogram", bins=bins),
              type="i32", beside=()) for bins, goal in ((4096, 8), (32768, 15))),
     Target("gpu", "compact, 2^28, selectivity 0.01, 0.5 and 0.99", VENDOR, 1.25,
-           _any(*(_large("compact", selectivity=share) for share in (0.01, 0.5, 0.99))), is_for_each_case=True,
+           _any(*(_large("compact", selectivity=share) for share in (0.01, 0.5, 0.99))),
+           is_for_each_case=True,
            parts={f"selectivity {share}": {"selectivity": share} for share in (0.01, 0.5, 0.99)}),
     Target("gpu", "scatter_add, 2^28 into 2^8 and 2^12 entries", VENDOR, 8,
            _any(*(_large("scatter_add", table_size=size) for size in (256, 4096))), is_for_each_case=True),
     Target("gpu", "scatter_add, 2^24 and 2^28 into as many entries", VENDOR, 1.5,
-           lambda run, case: case.n != 2**26 and _large("scatter_add", 2**24)(run, case), is_for_each_case=True),
+           lambda run, case: case.n != 2**26 and _large("scatter_add", 2**24)(run, case),
+           is_for_each_case=True),
     Target("gpu", "spmv, 2^28, five-point", VENDOR, 1.25, _large("spmv"), beside=("f64",)),
-    Target("gpu", "spmv, 2^28, power-law", VENDOR, 1.1, _large("spmv", structure="power-law"), beside=("f64",)),
+    Target("gpu", "spmv, 2^28, power-law", VENDOR, 1.1, _large("spmv", structure="power-law"),
+           beside=("f64",)),
     Target("gpu", "stencil, 16,384 squared", VENDOR, 1.7, _large("stencil"), beside=("f64",)),
     Target("cpu", "compact, in L2, one thread", AUTO, 3, _compact_in_l2, beside=()),
     *(Target(side, "every irregular case, each on its own", peer, 0.97, lambda *_: True,
-             beside=("f64", "i32", "u8"), is_for_each_case=True) for side, peer in (("gpu", VENDOR), ("cpu", AUTO))),
+             beside=("f64", "i32", "u8"), is_for_each_case=True)
+      for side, peer in (("gpu", VENDOR), ("cpu", AUTO))),
 )  # fmt: skip

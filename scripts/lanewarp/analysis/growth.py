@@ -1,4 +1,4 @@
-"""How a problem grows with n: in step with it, but a table perhaps not at all, and a user's function with its square."""
+"""How a problem grows with n: in step, but a table perhaps not, and a user's function with its square."""
 
 import math
 

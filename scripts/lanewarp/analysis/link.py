@@ -30,8 +30,8 @@ def _require_known(workload: Workload) -> None:
 
 
 def array_bytes(run: Run, case: Case, n: int) -> dict[Array, float]:
-    """At `n` elements, without scalars. Unless the case says, an array that is needed whole has the rest of the
-    upload, and one that is counted the rest of the download."""
+    """At `n` elements, without scalars. Unless the case says, an array that is needed whole has the rest of
+    the upload, and one that is counted the rest of the download."""
     workload = run.workloads[case.workload]
     _require_known(workload)
     arrays = [array for array in workload.arrays if array.extent != "scalar"]

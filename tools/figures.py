@@ -133,6 +133,26 @@ def _cpu_targets(run: Run) -> Table:
     return Table("cpu-targets", "", header[1:], [line[1:] for line in lines if line[0] == "CPU"])
 
 
+def _irregular(run: Run) -> Table:
+    """The CPU's widest kernel against its peer, in each workload's first type."""
+    columns: dict[str, dict[str, object]] = {
+        "2^14, one thread": {"n": 2**14, "threads": 1},
+        "2^24, all threads": {"n": 2**24, "threads": "all"},
+        "2^28, all threads": {"n": 2**28, "threads": "all"},
+    }
+    types = {problem.workload: problem.type for problem in leading_problems(run)}
+    lines = []
+    for problem, cases in problems(run).items():
+        line = [problem.name]
+        for where in columns.values():
+            by_role = {case.role: case for case in cases if case.matches(team="forked", **where)}
+            peer, ours = by_role.get("peer"), by_role.get("ours")
+            line.append(text.with_interval(peer.seconds / ours.seconds) if peer and ours else "")
+        if problem.type == types[problem.workload]:
+            lines.append(line)
+    return Table("irregular", "", ["f32; i32 keys", *columns], lines)
+
+
 def _calls(folder: Path) -> Run:
     return results.load(folder / "calls.json.gz")
 
@@ -284,6 +304,8 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "peers-machine": lambda folder: citation.machine_table(_peer_run(folder)),
     "targets": _targets,
     "cpu-targets": lambda folder: _cpu_targets(_peer_run(folder)),
+    "irregular": lambda folder: _irregular(results.load(folder / "irregular.json.gz")),
+    "irregular-targets": lambda folder: _cpu_targets(results.load(folder / "irregular.json.gz")),
     "calls": lambda folder: tables.call_times_table(
         run := _calls(folder), leading_problems(run), (2**12, 2**18)
     ),

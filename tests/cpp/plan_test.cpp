@@ -114,6 +114,7 @@ TEST(Plan, AddsTheProbesThatBoundItsCases) {
   }
 }
 
+/// The scatter-add's reference comes on top, and has a bound of its own.
 TEST(Plan, StaysWithinThreeTimesTheLargestArrays) {
   for (const char* line : {"--preset full", "--preset quick", "--workload cond_add --size 5e7"}) {
     std::size_t arrays = 0;
@@ -121,7 +122,13 @@ TEST(Plan, StaysWithinThreeTimesTheLargestArrays) {
     for (const Group& group : plan_of(line, workstation(), true).groups) {
       if (!group.problem.workload->definition().internal)
         arrays = std::max(arrays, group.problem.array_bytes());
-      needed = std::max(needed, group.host_bytes(workstation().host));
+      const Problem& problem = group.problem;
+      const std::size_t reference =
+          problem.workload->name() == "scatter_add" ? problem.workload->judge_bytes(problem) : 0;
+      if (reference > 0) {
+        EXPECT_LE(reference, 32 * problem.arguments().length("table"));
+      }
+      needed = std::max(needed, group.host_bytes(workstation().host) - reference);
     }
     EXPECT_LE(needed, 3 * arrays) << line;
   }

@@ -43,9 +43,10 @@ bool may_copy_for_skew(const Context& context, const Scatter<T, Key, Terms>& s) 
 template <class T, class Key, class Terms>
 bool is_worth_sorting(const Context& context, const Scatter<T, Key, Terms>& s) {
   const auto sample = [&] { return KeySample::of<T>(s.keys, {0, s.n}); };
-  if (suits_copies(context, s))
-    return may_sort_alone(context, s) && sample().is_scattered() && !sample().is_skewed();
-  return !may_copy_for_skew(context, s) || !sample().is_skewed();
+  if (!suits_copies(context, s)) return !may_copy_for_skew(context, s) || !sample().is_skewed();
+  if (!may_sort_alone(context, s)) return false;
+  const KeySample keys = sample();
+  return keys.is_scattered() && !keys.is_skewed();
 }
 
 /// Needs `scatter_scratch`.

@@ -153,19 +153,15 @@ class InputReader {
     options.most_bytes = bytes_left();
     if (selection_.types.size() == 1) options.type = selection_.types.front();
     if (use.holds_indices && !use.holds_keys) options.type = Type::i32;
-    const auto takes_values = [&](const std::string& role) {
-      return !use_of(role).holds_indices && !use_of(role).holds_matrix;
-    };
     const bool is_for_grid = is_for_one_ && !selection_.workloads.empty() &&
                              selection_.workloads.front()->definition().dimensions == 2;
-    options.wants_values = input.role.empty() ? is_for_grid : takes_values(input.role);
+    options.wants_values = input.role.empty() ? is_for_grid : !use.holds_indices && !use.holds_matrix;
     options.wants_matrix = std::ranges::any_of(
         options.roles, [&](const std::string& role) { return use_of(role).holds_matrix; });
-    options.takes_scatters =
-        std::ranges::any_of(selection_.workloads, [](const Workload* one) { return scatters(*one); });
-    options.takes_gathers =
-        !options.takes_scatters ||
-        !std::ranges::all_of(selection_.workloads, [](const Workload* one) { return scatters(*one); });
+    const auto scattering =
+        std::ranges::count_if(selection_.workloads, [](const Workload* one) { return scatters(*one); });
+    options.takes_scatters = scattering > 0;
+    options.takes_gathers = scattering == 0 || scattering < std::ssize(selection_.workloads);
     options.takes_complex = use.is_of_function && !input.member.empty();
     return options;
   }

@@ -17,18 +17,15 @@ Verdict check_kept(const Compact<T>& in, const Compact<T>& got) {
   if (const std::int64_t count = ends.empty() ? 0 : ends.back(); *got.count != count)
     return {.fault = fmt::format("the count is {}, not {}", *got.count, count)};
 
-  const auto check_block = [&](Range block) -> std::string {
+  const auto check_block = [&](Range block) -> Verdict {
     std::vector<T> kept;
     std::copy_if(in.x + block.begin, in.x + block.end, std::back_inserter(kept), passes);
     const T* out = got.out + ends[block.begin / team::block_elements] - kept.size();
     const auto [expected, found] = std::mismatch(kept.begin(), kept.end(), out, same_bits<T>);
-    return expected == kept.end() ? ""
-                                  : fmt::format("out[{}] is {}, not {}", found - got.out, *found, *expected);
+    if (expected == kept.end()) return {};
+    return {.fault = fmt::format("out[{}] is {}, not {}", found - got.out, *found, *expected)};
   };
-  for (const std::string& fault : team::map_blocks(in.n, check_block)) {
-    if (!fault.empty()) return {.fault = fault};
-  }
-  return {};
+  return worst_of(team::map_blocks(in.n, check_block));
 }
 
 /// The values that pass all differ, so that two in the wrong order show. One equal to the threshold shows

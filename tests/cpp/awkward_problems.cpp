@@ -29,7 +29,7 @@ static std::vector<std::vector<std::size_t>> awkward_rows() {
   std::vector<std::vector<std::size_t>> matrices{{60'001}, {0, 0, 1, 0}};
   // A huge row with thousands of empty ones on both sides.
   matrices.emplace_back(9001, 0)[4000] = 60'001;
-  // Runs of rows of one length, which end anywhere in a batch or a tile.
+  // Runs of rows of one length, which end anywhere in a vector or a tile.
   Draws draws(5);
   std::vector<std::size_t>& mixed = matrices.emplace_back();
   for (int run = 0; run < 120; ++run) {

@@ -30,7 +30,7 @@ class SlicedScatter {
   std::size_t scratch_bytes() const { return (tiles_ + context_.threads) * sizeof(Tile); }
 
   /// In rounds of as many elements as the table has entries, so that each line that is fetched gets several
-  /// terms, and the scratch stays as small as the table.
+  /// terms, and the scratch grows with the table, not with n.
   void run(auto& me) const {
     auto* tiles = static_cast<Tile*>(context_.scratch);
     clear_if_asked(s_, slice_of({0, s_.size}, me.thread(), me.threads()));

@@ -41,3 +41,13 @@ def lanewarp(program, tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def save(name, text):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return name
+
+    return save

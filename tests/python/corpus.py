@@ -1,4 +1,4 @@
-"""The sound functions of tests/functions, each with the options that its comment gives."""
+"""Users' functions for the tests: the sound ones of tests/functions with their options, and two as text."""
 
 import re
 from pathlib import Path
@@ -12,6 +12,30 @@ SOUND = {
     for file in sorted(FOLDER.glob("*.c*"))
     for options, name in re.findall(r"try:(.*?)(?: \*/)?\n[^(]*?(\w+)\(", file.read_text())
 }
+
+BRIEF = ("--benchmark_min_time=1x", "--benchmark_repetitions=1", "--benchmark_filter=-probe")
+
+HEAT = """\
+void heat(int n, double alpha, const double *u, double *next) {
+#pragma omp parallel for collapse(2)
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < n - 1; j++) {
+      const int c = i * n + j;
+      next[c] = u[c] + alpha * (u[c - 1] + u[c + 1] + u[c - n] + u[c + n] - 4 * u[c]);
+    }
+}
+"""
+SQUARE = ("--length=u=n*n", "--length=next=n*n")
+
+TOTAL = """\
+#include <stddef.h>
+float total(size_t n, const float *x) {
+  float sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (size_t i = 0; i < n; ++i) sum += x[i];
+  return sum;
+}
+"""
 
 
 def on_the_cpu(port):

@@ -42,17 +42,17 @@ template <std::size_t Step, class Body, class Op, class T, class... In>
   }
 }
 
-/// For what `is_short`. Unrolling pays only here: where the arrays just fill L1, the prefetcher follows the
-/// longer stride and evicts what is still needed, which cost up to half on a Xeon.
+/// For what `is_short`. It takes a line from each half in turn. Unrolled in one stream, the prefetcher
+/// follows the longer stride past the arrays' ends, and evicts what is still needed where they just fill L1.
 template <class Op, class T, class... In>
 [[gnu::noinline]] void map_short(Op op, std::size_t n, T* out, const In*... in) {
-  constexpr std::size_t unrolled = 8;
+  const std::size_t half = n / 2 / per_line<T> * per_line<T>;
 #pragma GCC unroll 1
-  for (; n >= unrolled * lanes<T>; n -= unrolled * lanes<T>) {
-    map_vectors<Stores::cached, unrolled>(op, out, in...);
-    ((out += unrolled * lanes<T>), ..., (in += unrolled * lanes<T>));
+  for (std::size_t i = 0; i < half; i += per_line<T>) {
+    map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + i, (in + i)...);
+    map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + half + i, (in + half + i)...);
   }
-  if (n > 0) map_edge(op, n, out, in...);
+  if (n > 2 * half) map_edge(op, n - (2 * half), out + (2 * half), (in + (2 * half))...);
 }
 
 template <class Op, class T, class... In>

@@ -158,11 +158,13 @@ Range whole_steps(Range slice, const T* array) {
   return {begin, begin + ((slice.end - begin) / Step * Step)};
 }
 
-/// Whether the data lie well within L1, and need no peeling. Such a call takes tens of nanoseconds, of which
+inline constexpr std::size_t l1_bytes = std::size_t{48} << 10U;  ///< on the x86 cores that have most
+
+/// Whether the data may lie within L1, and need no peeling. Such a call takes tens of nanoseconds, of which
 /// a stack frame would be a tenth, so it has a leaf function of its own.
 template <class T>
 bool is_short(std::size_t bytes, const T* array) {
-  return bytes <= (std::size_t{32} << 10U) && until_line(array) == 0;
+  return bytes <= l1_bytes && until_line(array) == 0;
 }
 
 /// An ordinary store first reads its line into the cache (a read for ownership). That is wasted on an output

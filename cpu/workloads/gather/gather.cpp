@@ -26,21 +26,24 @@ void simple_gather(const Gather<T>& a, const Context& context) {
 }
 
 /// The same loop with aligned stores, which may be non-temporal. A gather instruction merges into its
-/// register, and so waits for that one's last value: two at a time get a register each. The table's lines are
-/// prefetched so many elements `Ahead`, if any.
-template <Loads How, Stores Kind, std::size_t Ahead, class T>
+/// register, and so waits for that one's last value: several `Together` get a register each. The table's
+/// lines are prefetched so many elements `Ahead`, if any.
+template <Loads How, Stores Kind, std::size_t Ahead, std::size_t Together = 2, class T>
 void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
-  constexpr std::size_t step = 2 * lanes<T>;
+  constexpr std::size_t step = Together * lanes<T>;
   std::size_t i = slice.begin;
   for (const std::size_t aligned = std::min(slice.end, i + until_line(out + i)); i < aligned; ++i)
     out[i] = table[indices[i]];
   for (; i + step + Ahead <= slice.end; i += step) {
     for (std::size_t k = 0; Ahead > 0 && k < step; ++k) __builtin_prefetch(table + indices[i + Ahead + k]);
-    const Batch<T> first = gather_with<How>(table, indices + i);
-    const Batch<T> second = gather_with<How>(table, indices + i + lanes<T>);
-    store<Kind>(out + i, first);
-    store<Kind>(out + i + lanes<T>, second);
+    std::array<Batch<T>, Together> values;
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < Together; ++k)
+      values[k] = gather_with<How>(table, indices + i + (k * lanes<T>));
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < Together; ++k) store<Kind>(out + i + (k * lanes<T>), values[k]);
   }
+  for (; i + lanes<T> <= slice.end; i += lanes<T>) store<Kind>(out + i, gather_with<How>(table, indices + i));
   for (; i < slice.end; ++i) out[i] = table[indices[i]];
   finish_stores<Kind>();
 }
@@ -57,9 +60,14 @@ void gather_by(Loads loads, const Gather<T>& a, Range slice) {
 template <Stores Kind, class T>
 void gather_slice(const Gather<T>& a, const Context& context, Range slice) {
   const std::size_t table_bytes = a.table_size * sizeof(T);
+  const bool all_in_l1 = table_bytes + (slice.size() * (sizeof(Index) + sizeof(T))) < l1_bytes;
+  if (all_in_l1 && faster_from_l1<T>() == Loads::gather_instructions)
+    return gather_lines<Loads::gather_instructions, Stores::cached, 0, 8>(a.table, a.indices, a.out, slice);
   const bool misses = table_bytes > l1_bytes && misses_l1<T>(a.indices, slice);
   if (misses && table_bytes > context.last_cache_bytes / 2)
     return gather_by<Kind, 32>(faster_from_l1<T>(), a, slice);
+  if (misses && table_bytes <= 2 * l1_bytes)  // half of it is still found there
+    return gather_by<Kind, 0>(faster_from<T, 64>(), a, slice);
   gather_by<Kind, 0>(misses ? faster_from_l2<T>() : faster_from_l1<T>(), a, slice);
 }
 

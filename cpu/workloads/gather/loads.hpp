@@ -14,8 +14,6 @@
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 
-inline constexpr std::size_t l1_bytes = std::size_t{48} << 10U;  ///< on the x86 cores that have most
-
 enum class Loads : std::uint8_t { gather_instructions, plain };
 
 template <Loads Kind, class T>
@@ -56,17 +54,21 @@ template <class T>
   return ratios[2] > 1.05 ? Loads::plain : Loads::gather_instructions;
 }
 
-/// Timed at the first call, since no CPUID bit tells.
-template <class T>
-Loads faster_from_l1() {
-  static const Loads faster = time_loads<T>(std::size_t{4} << 10U);
+/// From a table of so many KiB. Timed at the first call, since no CPUID bit tells.
+template <class T, std::size_t KiB>
+Loads faster_from() {
+  static const Loads faster = time_loads<T>(KiB << 10U);
   return faster;
 }
 
 template <class T>
+Loads faster_from_l1() {
+  return faster_from<T, 4>();
+}
+
+template <class T>
 Loads faster_from_l2() {
-  static const Loads faster = time_loads<T>(std::size_t{192} << 10U);
-  return faster;
+  return faster_from<T, 192>();
 }
 
 /// Whether the indices move through a good part of L1 within a few hundred elements, at half of a few places.

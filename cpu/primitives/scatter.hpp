@@ -52,6 +52,10 @@ bool is_worth_sorting(const Context& context, const Scatter<T, Key, Terms>& s) {
 /// Needs `scatter_scratch`.
 template <class T, class Key, class Terms>
 void scatter(const Context& context, const Scatter<T, Key, Terms>& s) {
+  if (context.threads == 1 && s.n < 64 * sample_cost) {  // too short for a sample, and so for any choice
+    clear_if_asked(s, {0, s.size});
+    return add_unrolled<1, 0, T>(s.keys, s.terms, {0, s.n}, {s.table});
+  }
   if (may_have_owners(context, s)) {
     if (const OwnedScatter owned(context, s); owned.is_local())
       return in_team(context, [&](team::Member& me) { owned.run(me); });
@@ -69,5 +73,35 @@ std::size_t scatter_scratch(const Context& context, const Scatter<T, Key, Terms>
                        : 0,
                    !copies || may_sort_alone(context, s) ? SlicedScatter(context, s).scratch_bytes() : 0});
 }
+
+/// The kernels of a workload whose view has `as_scatter`.
+template <template <class> class View>
+struct ScatterKernels {
+  template <class T>
+  static void tuned(const View<T>& a, const Context& context) {
+    scatter(context, a.as_scatter());
+  }
+
+  template <class T>
+  static std::size_t tuned_scratch(const View<T>& a, const Context& context) {
+    return scatter_scratch(context, a.as_scatter());
+  }
+
+  template <class T>
+  static void plain(const View<T>& a, const Context& context) {
+    const auto s = a.as_scatter();
+    textbook_scatter(context, s, [&s](Range slice, auto* table) { add_each(s.keys, s.terms, slice, table); });
+  }
+
+  template <class T>
+  static std::size_t plain_scratch(const View<T>& a, const Context& context) {
+    return textbook_scatter_scratch(context, a.as_scatter());
+  }
+
+  template <class T>
+  static void atomic(const View<T>& a, const Context& context) {
+    scatter_by_atomics(context, a.as_scatter());
+  }
+};
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

@@ -1,4 +1,4 @@
-// ++counts[keys[i]] on the CPU: simple, then tuned, then the loops that are left to the compiler.
+// ++counts[keys[i]] on the CPU: the simple kernel. The others are those of the scatter-add, with terms of 1.
 #include "common/workloads/histogram.hpp"
 
 #include "cpu/primitives/scatter.hpp"
@@ -26,46 +26,21 @@ void simple_histogram(const Histogram<Key>& a, const Context& context) {
                    [&a](Range slice, Count* counts) { count_vectors(a.keys, slice, counts); });
 }
 
-template <class Key>
-void tuned_histogram(const Histogram<Key>& a, const Context& context) {
-  scatter(context, a.as_scatter());
-}
-
-template <class Key>
-std::size_t tuned_histogram_scratch(const Histogram<Key>& a, const Context& context) {
-  return scatter_scratch(context, a.as_scatter());
-}
-
-template <class Key>
-void plain_histogram(const Histogram<Key>& a, const Context& context) {
-  textbook_scatter(context, a.as_scatter(),
-                   [&a](Range slice, Count* counts) { add_each(a.keys, Ones{}, slice, counts); });
-}
-
-template <class Key>
-std::size_t plain_histogram_scratch(const Histogram<Key>& a, const Context& context) {
-  return textbook_scatter_scratch<Count>(context, a.bins);
-}
-
-template <class Key>
-void atomic_histogram(const Histogram<Key>& a, const Context& context) {
-  scatter_by_atomics(context, a.as_scatter());
-}
-
 }  // namespace
 
 void offer_histogram(Kernels& kernels) {
-  const ByType<ScratchSize> copies = LANEWARP_EACH_OF(KeyTypes, plain_histogram_scratch);
+  using Shared = ScatterKernels<Histogram>;
+  const ByType<ScratchSize> copies = LANEWARP_EACH_OF(KeyTypes, Shared::plain_scratch);
   offer_plain_scatters(kernels,
-                       {"histogram", plain_name, LANEWARP_EACH_OF(KeyTypes, plain_histogram), {}, copies},
-                       LANEWARP_EACH_OF(KeyTypes, atomic_histogram));
+                       {"histogram", plain_name, LANEWARP_EACH_OF(KeyTypes, Shared::plain), {}, copies},
+                       LANEWARP_EACH_OF(KeyTypes, Shared::atomic));
   if constexpr (has_xsimd_kernels) {
     offer(kernels, {"histogram", "simple", LANEWARP_EACH_OF(KeyTypes, simple_histogram), {}, copies});
     offer_for_any_team(kernels, {"histogram",
                                  isa_name,
-                                 LANEWARP_EACH_OF(KeyTypes, tuned_histogram),
+                                 LANEWARP_EACH_OF(KeyTypes, Shared::tuned),
                                  {},
-                                 LANEWARP_EACH_OF(KeyTypes, tuned_histogram_scratch)});
+                                 LANEWARP_EACH_OF(KeyTypes, Shared::tuned_scratch)});
   }
 }
 

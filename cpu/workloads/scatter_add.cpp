@@ -1,4 +1,4 @@
-// table[indices[i]] += x[i] on the CPU: simple, then tuned, then the loops that are left to the compiler.
+// table[indices[i]] += x[i] on the CPU: the simple kernel. The others are in cpu/primitives/scatter.hpp.
 #include "common/workloads/scatter_add.hpp"
 
 #include "cpu/primitives/scatter.hpp"
@@ -27,46 +27,20 @@ void simple_scatter_add(const ScatterAdd<T>& a, const Context& context) {
                    [&a](Range slice, T* table) { scatter_vectors(a, slice, table); });
 }
 
-template <class T>
-void tuned_scatter_add(const ScatterAdd<T>& a, const Context& context) {
-  scatter(context, a.as_scatter());
-}
-
-template <class T>
-std::size_t tuned_scatter_add_scratch(const ScatterAdd<T>& a, const Context& context) {
-  return scatter_scratch(context, a.as_scatter());
-}
-
-template <class T>
-void plain_scatter_add(const ScatterAdd<T>& a, const Context& context) {
-  textbook_scatter(context, a.as_scatter(),
-                   [&a](Range slice, T* table) { add_each(a.indices, a.x, slice, table); });
-}
-
-template <class T>
-std::size_t plain_scatter_add_scratch(const ScatterAdd<T>& a, const Context& context) {
-  return textbook_scatter_scratch<T>(context, a.table_size);
-}
-
-template <class T>
-void atomic_scatter_add(const ScatterAdd<T>& a, const Context& context) {
-  scatter_by_atomics(context, a.as_scatter());
-}
-
 }  // namespace
 
 void offer_scatter_add(Kernels& kernels) {
-  const ByType<ScratchSize> copies LANEWARP_EACH_TYPE(plain_scatter_add_scratch);
-  offer_plain_scatters(kernels,
-                       {"scatter_add", plain_name, LANEWARP_EACH_TYPE(plain_scatter_add), {}, copies},
-                       LANEWARP_EACH_TYPE(atomic_scatter_add));
+  using Shared = ScatterKernels<ScatterAdd>;
+  const ByType<ScratchSize> copies LANEWARP_EACH_TYPE(Shared::plain_scratch);
+  offer_plain_scatters(kernels, {"scatter_add", plain_name, LANEWARP_EACH_TYPE(Shared::plain), {}, copies},
+                       LANEWARP_EACH_TYPE(Shared::atomic));
   if constexpr (has_xsimd_kernels) {
     offer(kernels, {"scatter_add", "simple", LANEWARP_EACH_TYPE(simple_scatter_add), {}, copies});
     offer_for_any_team(kernels, {"scatter_add",
                                  isa_name,
-                                 LANEWARP_EACH_TYPE(tuned_scatter_add),
+                                 LANEWARP_EACH_TYPE(Shared::tuned),
                                  {},
-                                 LANEWARP_EACH_TYPE(tuned_scatter_add_scratch)});
+                                 LANEWARP_EACH_TYPE(Shared::tuned_scratch)});
   }
 }
 

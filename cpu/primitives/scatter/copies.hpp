@@ -50,18 +50,19 @@ struct KeySample {
 /// The sample takes about as long as this many additions.
 inline constexpr std::size_t sample_cost = 1024;
 
-/// The load ports bound the loop, so the keys are loaded eight bytes at a time. Element i goes to copy
-/// i % `Copies`. The entry of the element so many `Ahead` is prefetched, if any.
+/// The load ports bound the loop, so 32-bit keys are loaded in pairs. Bytes cost more to unpack than to load.
+/// Element i goes to copy i % `Copies`. The entry of the element so many `Ahead` is prefetched, if any.
 template <std::size_t Copies, std::size_t Ahead, class T, class Key, class Terms>
 void add_unrolled(const Key* keys, Terms terms, Range slice, std::array<T*, Copies> copies) {
-  constexpr std::size_t step = 8;
-  constexpr std::size_t per_word = sizeof(std::uint64_t) / sizeof(Key);
+  constexpr std::size_t per_word = sizeof(Key) == 1 ? 1 : 2;
+  using Word = std::conditional_t<per_word == 1, Key, std::uint64_t>;
+  constexpr std::size_t step = 4 * per_word;
   std::size_t i = slice.begin;
   for (; i + step + Ahead <= slice.end; i += step) {
-    std::array<std::uint64_t, step / per_word> words;
+    std::array<Word, step / per_word> words;
 #pragma GCC unroll 8
     for (std::size_t k = 0; k < step; ++k) {
-      if (k % per_word == 0) std::memcpy(&words[k / per_word], keys + i + k, sizeof(std::uint64_t));
+      if (k % per_word == 0) std::memcpy(&words[k / per_word], keys + i + k, sizeof(Word));
       if (Ahead > 0) __builtin_prefetch(copies[0] + keys[i + k + Ahead], 1);
       const auto key =
           static_cast<std::make_unsigned_t<Key>>(words[k / per_word] >> (8 * sizeof(Key) * (k % per_word)));

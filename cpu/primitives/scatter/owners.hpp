@@ -50,10 +50,7 @@ class OwnedScatter {
   }
 
  private:
-  struct Update {
-    std::uint32_t key;
-    T term;
-  };
+  using Update = KeyedTerm<T>;
 
   /// Of a queue, whose first place holds its length. There are threads squared of them.
   static std::size_t stride_for(const Context& context) { return std::max(32, 4096 / context.threads); }

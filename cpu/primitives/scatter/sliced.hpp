@@ -48,10 +48,7 @@ class SlicedScatter {
   }
 
  private:
-  struct Update {
-    std::uint32_t key;
-    T term;
-  };
+  using Update = KeyedTerm<T>;
 
   static constexpr std::size_t most_tile = (std::size_t{256} << 10U) / sizeof(Update);
   static constexpr std::size_t max_slices = 512;

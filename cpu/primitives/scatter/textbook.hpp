@@ -42,6 +42,13 @@ void reduce_arrays(const Context& context, const Scatter<T, Key, Terms>& s, std:
   });
 }
 
+/// A term on its way to the thread that adds it.
+template <class T>
+struct KeyedTerm {
+  std::uint32_t key;
+  T term;
+};
+
 /// The loop as everyone writes it. Two iterations may meet in one entry, so no compiler vectorises it.
 template <class T, class Key, class Terms>
 void add_each(const Key* keys, Terms terms, Range slice, T* table) {
@@ -74,9 +81,10 @@ void textbook_scatter(const Context& context, const Scatter<T, Key, Terms>& s, A
                                                              : reduce_arrays(context, s, s.size, add_slice);
 }
 
-template <class T>
-std::size_t textbook_scatter_scratch(const Context& context, std::size_t size) {
-  return size * sizeof(T) > most_copy_bytes || context.threads == 1 ? 0 : scratch_for_each<T>(context, size);
+template <class T, class Key, class Terms>
+std::size_t textbook_scatter_scratch(const Context& context, const Scatter<T, Key, Terms>& s) {
+  return s.size * sizeof(T) > most_copy_bytes || context.threads == 1 ? 0
+                                                                      : scratch_for_each<T>(context, s.size);
 }
 
 /// `scalar` has the textbook kernel alone. `auto` has each way wherever one would write it: atomics on a

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "gpu/device.hpp"
 #include "gpu/runtime/handles.hpp"
 
@@ -19,6 +21,7 @@ class Flusher {
  private:
   const Device& device_;
   DeviceBuffer buffer_;
+  std::minstd_rand random_;
 };
 
 }  // namespace lanewarp::gpu

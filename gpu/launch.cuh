@@ -1,6 +1,7 @@
 // The one launch helper, and where a thread is in its grid. All indices are 64-bit.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "gpu/kernel.hpp"
@@ -14,6 +15,18 @@ struct Configuration {
   cudaStream_t stream;
   std::size_t shared_bytes = 0;
 };
+
+/// For `__launch_bounds__`, which must not ask for more threads than an SM of the target holds.
+LANEWARP_PORTABLE constexpr unsigned at_most_resident(unsigned threads, unsigned blocks) {
+#if __CUDA_ARCH__ == 750
+  constexpr unsigned most_threads = 1024;
+#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  constexpr unsigned most_threads = 2048;
+#else
+  constexpr unsigned most_threads = 1536;
+#endif
+  return blocks * threads <= most_threads ? blocks : most_threads / threads;
+}
 
 /// Inline, since a program with kernels of its own has its own copy of the CUDA runtime, which alone knows
 /// them.
@@ -57,11 +70,32 @@ void launch_dependent(Configuration config, Args... args) {
   check(cudaGetLastError(), "launching a kernel");
 }
 
-/// Returns once the previous kernel has finished and its stores are visible. No kernel triggers the next
-/// one's launch before it ends: on an H100 that gained nothing, and waiting blocks slowed a gather by 40%.
+/// As many of `wanted`'s blocks as run at once with this kernel's registers, for persistent blocks.
+template <auto Kernel>
+Geometry one_wave(Geometry wanted, const Device& device) {
+  static const unsigned per_sm = [&] {
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, Kernel, static_cast<int>(wanted.block), 0),
+          "finding a kernel's occupancy");
+    return blocks;
+  }();
+  return {std::min({wanted.grid, per_sm * device.sm_count, resident_blocks(wanted.block, device)}),
+          wanted.block};
+}
+
+/// Returns once the previous kernel has finished and its stores are visible.
 __device__ inline void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
+#endif
+}
+
+/// Once every block has got here, the next kernel's blocks may start and wait. At the end of a short kernel,
+/// that hides the flush of its stores. A large grid does without, since triggers slow the start of its own
+/// blocks.
+__device__ inline void trigger_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  if (gridDim.x <= 2048) cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 

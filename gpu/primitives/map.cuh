@@ -46,6 +46,7 @@ __global__ void __launch_bounds__(Shape::threads)
   }
   if (blockIdx.x == gridDim.x - 1)
     aligned.for_edges([&](std::size_t i) { map_element(op, i, out, first, rest...); });
+  trigger_next_kernel();
 }
 
 /// A guarded operation without its guard: all arrays are loaded at once, and every vector is stored.

@@ -22,11 +22,12 @@ void tuned(const Histogram<Key>& a, const Launch& on) {
   scatter(on, a.as_scatter());
 }
 
+/// With integer levels CUB finds a key's bin by a 64-bit division, and with float levels by a multiplication,
+/// which is exact up to 2^24 bins.
 template <class Key>
 cudaError_t cub_histogram(void* scratch, std::size_t& bytes, const Histogram<Key>& a, cudaStream_t stream) {
-  const auto bins = static_cast<int>(a.bins);
-  return cub::DeviceHistogram::HistogramEven(scratch, bytes, a.keys, a.counts, bins + 1, 0, bins,
-                                             static_cast<int>(a.n), stream);
+  return cub::DeviceHistogram::HistogramEven(scratch, bytes, a.keys, a.counts, static_cast<int>(a.bins) + 1,
+                                             0.0F, static_cast<float>(a.bins), static_cast<int>(a.n), stream);
 }
 
 template <class Key>

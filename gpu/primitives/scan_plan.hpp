@@ -50,4 +50,15 @@ inline std::size_t scan_shape_for(std::size_t bytes, const Device& device) {
   return small;
 }
 
+/// A compaction does more for each element in shared memory, and stores less. On a long array a third block
+/// on each SM then gains more than a third stage.
+inline constexpr ScanShape long_compaction_shape{
+    .threads = 256, .vectors = 8, .stages = 2, .blocks = 3, .through_registers = false};
+
+inline bool suits_long_compaction(std::size_t bytes, const Device& device) {
+  constexpr ScanShape shape = long_compaction_shape;
+  return device.ptx_version >= 80 && shape.blocks_on(device) == shape.blocks &&
+         bytes >= 4 * shape.tile_bytes() * shape.blocks * device.sm_count;
+}
+
 }  // namespace lanewarp::gpu

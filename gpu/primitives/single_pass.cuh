@@ -83,7 +83,6 @@ class WarpTile {
 
   __device__ Vector<T>& striped(int v) const { return swizzled((v * warp_size) + lane_index()); }
   __device__ Vector<T>& blocked(int v) const { return swizzled((lane_index() * Shape::vectors) + v); }
-  __device__ T& element(unsigned k) const { return swizzled(k / width).at[k % width]; }
 
   /// The same memory in plain order.
   __device__ T* unswizzled() const { return vectors_->at; }
@@ -140,6 +139,8 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
     const unsigned oldest = iteration % stages;
     const unsigned newest = (iteration + stages - 1) % stages;
     const Mine freed(iteration % Shape::buffers);
+
+    if (!fetches) trigger_next_kernel();
 
     // The oldest tile moves to registers. Its buffer goes to the new tile, or to the one that is `ahead`.
     unsigned next_ticket = count;

@@ -96,8 +96,7 @@ std::size_t shared_scratch(const Compact<T>& a, const Device& /*device*/) {
   return counts_offset(ceil_div(a.n, warp_size)) + (ceil_div(a.n, warp_size) * sizeof(Index));
 }
 
-/// In the scan's pipeline, each warp packs its part of a tile in shared memory, and the sums are counts. A
-/// lane holds every 32nd element, so neither the packing nor the stores have a conflict or a gap.
+/// In the scan's pipeline, each warp packs its part of a tile in shared memory, and the sums are counts.
 template <class T>
 struct CompactPass {
   using Element = T;
@@ -111,40 +110,56 @@ struct CompactPass {
 
   __device__ T padding() const { return threshold; }
 
-  /// Calls `visit(k, register)` for each element of the warp's part that this lane holds.
+  /// A warp keeps at most 128 elements of one vector in each lane. So the counts of four vectors go into the
+  /// bytes of a word, and one warp scan places them all.
+  template <class Tile>
+  __device__ Sum scan(const Tile& tile) const {
+    constexpr int together = Tile::vectors < 4 ? Tile::vectors : 4;
+    const typename Tile::Registers mine = tile.load_striped();
+    __syncwarp();
+    unsigned kept = 0;
+#pragma unroll
+    for (int first = 0; first < Tile::vectors; first += together) {
+      unsigned counts = 0;
+#pragma unroll
+      for (int v = 0; v < together; ++v) {
+        for (const T value : mine.at[first + v].at) counts += value > threshold ? 1U << (8 * v) : 0;
+      }
+      const unsigned ends = warp_scan(counts);
+      const unsigned totals = __shfl_sync(all_lanes, ends, warp_size - 1);
+#pragma unroll
+      for (int v = 0; v < together; ++v) {
+        const auto byte_of = [=](unsigned word) { return (word >> (8 * v)) & 0xFFU; };
+        T* place = tile.unswizzled() + kept + byte_of(ends - counts);
+        for (const T value : mine.at[first + v].at) {
+          if (value > threshold) *place++ = value;
+        }
+        kept += byte_of(totals);
+      }
+    }
+    return kept;
+  }
+
+  /// Calls `visit(k, register)` for every 32nd of the elements that the warp has kept, so that neither loads
+  /// nor stores have a conflict or a gap.
   template <class Registers, class Visit>
-  __device__ static void for_mine(Registers& mine, Visit visit) {
-    unsigned k = lane_index();
+  __device__ static void for_kept(Registers& mine, unsigned kept, Visit visit) {
+    unsigned first = 0;
 #pragma unroll
     for (auto& vector : mine.at) {
+      if (first >= kept) return;
 #pragma unroll
       for (auto& value : vector.at) {
-        visit(k, value);
-        k += warp_size;
+        if (first + lane_index() < kept) visit(first + lane_index(), value);
+        first += warp_size;
       }
     }
   }
 
   template <class Tile>
-  __device__ Sum scan(const Tile& tile) const {
-    typename Tile::Registers mine;
-    for_mine(mine, [&](unsigned k, T& value) { value = tile.element(k); });
-    __syncwarp();
-    int kept = 0;
-    for_mine(mine, [&](unsigned /*k*/, T value) {
-      const unsigned passing = __ballot_sync(all_lanes, value > threshold);
-      if (value > threshold) tile.unswizzled()[kept + lanes_before(passing)] = value;
-      kept += __popc(passing);
-    });
-    return kept;
-  }
-
-  template <class Tile>
   __device__ static Tile::Registers unload(const Tile& tile, unsigned kept) {
     typename Tile::Registers mine;
-    for_mine(mine, [&](unsigned k, T& value) {
-      if (k < kept) value = tile.unswizzled()[k];
-    });
+    for_kept(mine, kept, [&](unsigned k, T& value) { value = tile.unswizzled()[k]; });
     __syncwarp();  // other lanes' copies are about to land here
     return mine;
   }
@@ -152,9 +167,7 @@ struct CompactPass {
   template <class Tile>
   __device__ void store(Tile::TilesOfT /*tiles*/, std::size_t /*tile*/, std::size_t before, unsigned kept,
                         const Tile::Registers& mine) const {
-    for_mine(mine, [&](unsigned k, const T& value) {
-      if (k < kept) out[before + k] = value;
-    });
+    for_kept(mine, kept, [to = out + before](unsigned k, const T& value) { to[k] = value; });
   }
 
   __device__ void finish(std::size_t total) const { *count = static_cast<Sum>(total); }
@@ -162,7 +175,11 @@ struct CompactPass {
 
 template <class T>
 void tuned(const Compact<T>& a, const Launch& on) {
-  if (!counts_none(a, on)) single_pass(on, CompactPass<T>{a.x, a.out, a.count, a.threshold});
+  if (counts_none(a, on)) return;
+  const CompactPass<T> pass{a.x, a.out, a.count, a.threshold};
+  suits_long_compaction(on.range.size() * sizeof(T), on.device)
+      ? single_pass_in<long_compaction_shape>(on, pass)
+      : single_pass(on, pass);
 }
 
 template <class T>

@@ -61,9 +61,11 @@ void shared(const Stencil<T>& a, const Launch& on) {
 template <int Width, int Rows, class T>
 __global__ void __launch_bounds__(default_block)
     mean_strips(Range range, std::size_t first_row, Stencil<T> a) {
-  const std::size_t per_row = a.width / Width;
-  const std::size_t column = thread_index() % per_row * Width;
-  const std::size_t first = ((first_row + (thread_index() / per_row * Rows)) * a.width) + column;
+  using Count = std::conditional_t<Rows == 1, unsigned, std::size_t>;  // a short kernel feels the division
+  const auto thread = static_cast<Count>(thread_index());
+  const auto per_row = static_cast<Count>(a.width / Width);
+  const std::size_t column = thread % per_row * Width;
+  const std::size_t first = ((first_row + (thread / per_row * Rows)) * a.width) + column;
   Vector<T, Width> rows[Rows + 2] = {};  // NOLINT(*-avoid-c-arrays)
   T left[Rows] = {};                     // NOLINT(*-avoid-c-arrays)
   T right[Rows] = {};                    // NOLINT(*-avoid-c-arrays)
@@ -93,14 +95,16 @@ __global__ void __launch_bounds__(default_block)
     }
     if (i >= range.begin && i < range.end) store_vector(a.out + i, result);
   }
+  trigger_next_kernel();
 }
 
 template <int Width, int Rows, class T>
 void in_strips(const Stencil<T>& a, const Launch& on) {
   const Range rows = rows_of(on.range, a.width);
+  const Geometry wanted{.block = Rows == 1 ? default_block / 2 : default_block};
   launch_dependent<mean_strips<Width, Rows, T>>(
-      {cover(ceil_div(rows.size(), Rows) * (a.width / Width), on.device), on.stream}, on.range, rows.begin,
-      a);
+      {cover(ceil_div(rows.size(), Rows) * (a.width / Width), on.device, wanted), on.stream}, on.range,
+      rows.begin, a);
 }
 
 /// Vectors need rows that are aligned to them. A small grid is spread over as many threads as there are.
@@ -109,7 +113,7 @@ void tuned(const Stencil<T>& a, const Launch& on) {
   constexpr int width = per_vector<T>;
   const bool is_aligned = (a.width | a.n | on.range.begin | on.range.end) % width == 0;
   const bool is_small =
-      on.range.size() <= std::size_t{width} * on.device.sm_count * on.device.max_threads_per_sm;
+      rows_of(on.range, a.width).size() * a.width <= on.device.sm_count * on.device.max_threads_per_sm;
   if (is_aligned) return is_small ? in_strips<width, 1>(a, on) : in_strips<width, 4>(a, on);
   is_small ? in_strips<1, 1>(a, on) : in_strips<1, 8>(a, on);
 }

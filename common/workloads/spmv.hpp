@@ -37,7 +37,7 @@ struct Spmv {
   LANEWARP_PORTABLE std::int64_t path_length() const { return std::int64_t{rows} + entries; }
 
   /// By binary search.
-  LANEWARP_PORTABLE PathPoint point_after(std::int64_t steps) const {
+  PathPoint point_after(std::int64_t steps) const {
     if (steps >= path_length()) return {rows, entries};
     auto low = static_cast<Index>(steps > entries ? steps - entries : 0);
     auto high = static_cast<Index>(steps < rows ? steps : rows);

@@ -39,12 +39,14 @@ void require(cusparseStatus_t status, const char* doing) {
                                          LANEWARP_CUSPARSE(cusparseGetErrorString)(status)));
 }
 
-/// It lasts as long as the process.
+/// It lasts as long as the process. Null without the library, or if that cannot start, as where it has no
+/// code for the card.
 cusparseHandle_t cusparse_handle() {
-  static auto* const handle = [] {
+  static auto* const handle = []() -> cusparseHandle_t {
     cusparseHandle_t made = nullptr;
-    require(LANEWARP_CUSPARSE(cusparseCreate)(&made), "starting");
-    return made;
+    const bool starts =
+        cusparse_library() != nullptr && LANEWARP_CUSPARSE(cusparseCreate)(&made) == CUSPARSE_STATUS_SUCCESS;
+    return starts ? made : nullptr;
   }();
   return handle;
 }
@@ -116,7 +118,7 @@ Kernel cusparse_kernel(std::string_view name) {
           .implementation = name,
           .suits = [](const Arguments& args) {
             // It refuses a matrix that repeats so many entries.
-            return args.n <= args.length("y") * args.length("x") && cusparse_library() != nullptr;
+            return args.n <= args.length("y") * args.length("x") && cusparse_handle() != nullptr;
           }};
 }
 

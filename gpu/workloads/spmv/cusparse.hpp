@@ -9,7 +9,7 @@
 namespace lanewarp::gpu {
 
 /// One for each of its algorithms for CSR; none if the build's toolkit lacked the header. They suit no case
-/// on a machine that lacks the library.
+/// on a machine where the library is missing or cannot start.
 std::vector<Kernel> cusparse_kernels();
 
 }  // namespace lanewarp::gpu

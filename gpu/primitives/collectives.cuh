@@ -38,6 +38,18 @@ __device__ T warp_reduce(T value) {
   return value;
 }
 
+#if __CUDA_ARCH__ >= 800  // which has an instruction for these
+template <>
+__device__ inline int warp_reduce<Min>(int value) {
+  return __reduce_min_sync(all_lanes, value);
+}
+
+template <>
+__device__ inline int warp_reduce<Max>(int value) {
+  return __reduce_max_sync(all_lanes, value);
+}
+#endif
+
 /// Inclusive: lane k gets the sum of lanes 0 to k.
 template <class Combine = Plus, class T>
 __device__ T warp_scan(T value) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/scatter.hpp"
-#include "gpu/primitives/collectives.cuh"
 #include "gpu/primitives/scatter_plan.hpp"
+#include "gpu/primitives/scatter_window.cuh"
 
 namespace lanewarp::gpu {
 
@@ -66,7 +66,8 @@ __device__ Vector<std::int32_t, Width> load_terms(Ones /*terms*/, std::size_t /*
 /// The same with 16-byte loads, two in flight, and with interleaved copies of the table. With 32 of them each
 /// lane keeps to one bank, so no keys conflict, however skewed.
 template <class T, class Key, class Terms>
-__global__ void __launch_bounds__(private_table_threads)
+__global__ void __launch_bounds__(private_table_threads,
+                                  at_most_resident(private_table_threads, sizeof(T) == 4 ? 2 : 1))
     add_through_copies(Range range, Scatter<T, Key, Terms> s, unsigned copies) {
   constexpr int width = per_vector<Key>;
   const auto size = static_cast<unsigned>(s.size);
@@ -74,14 +75,17 @@ __global__ void __launch_bounds__(private_table_threads)
   T* mine = tables + (lane_index() & (copies - 1));
   for (unsigned k = threadIdx.x; k < size * copies; k += private_table_threads) tables[k] = 0;
   __syncthreads();
-  await_previous_kernel();
+  // After `clear_entries` the inputs are ready, and only the table is not.
+  if (!s.clears || range.begin != 0) await_previous_kernel();
 
   const auto add_vector = [&](Vector<Key> keys, Vector<T, width> terms) {
 #pragma unroll
     for (int k = 0; k < width; ++k) atomicAdd(mine + (keys.at[k] * copies), terms.at[k]);
   };
+  // The warps take turns by block, so that a short array reaches every block.
+  const unsigned place = (((warp_index() * gridDim.x) + blockIdx.x) * warp_size) + lane_index();
   const std::size_t apart = thread_count() * width;
-  std::size_t i = round_up(range.begin, width) + (thread_index() * width);
+  std::size_t i = round_up(range.begin, width) + (place * width);
   for (; i + apart + width <= range.end; i += 2 * apart) {
     const Vector<Key> later_keys = load_vector<width>(s.keys + i + apart);
     const Vector<T, width> later_terms = load_terms<width>(s.terms, i + apart);
@@ -94,57 +98,37 @@ __global__ void __launch_bounds__(private_table_threads)
         [&](std::size_t at) { atomicAdd(mine + (s.keys[at] * copies), s.terms[at]); });
   __syncthreads();
 
+  await_previous_kernel();
   for (unsigned k = threadIdx.x; k < size; k += private_table_threads) {
     T sum = 0;  // each lane starts at another copy, and so at another bank
     for (unsigned copy = 0; copy < copies; ++copy)
       sum = add(sum, tables[(k * copies) + ((copy + (k * copies / warp_size)) & (copies - 1))]);
     if (sum != 0) atomicAdd(s.table + k, sum);
   }
+  trigger_next_kernel();
 }
 
-inline constexpr unsigned direct_threads = 256;
-inline constexpr int direct_loads = 4;
-inline constexpr unsigned direct_tile = direct_threads * direct_loads;
-
-/// The keys and terms are marked evict-first, which keeps more of the table in L2, where the atomics are
-/// done.
-template <class T, class Key, class Terms>
-__device__ void add_tile_directly(Range range, std::size_t tile, Scatter<T, Key, Terms> s) {
-  Key keys[direct_loads];  // NOLINT(*-avoid-c-arrays)
-  T terms[direct_loads];   // NOLINT(*-avoid-c-arrays)
-  const std::size_t first = range.begin + (tile * direct_tile) + threadIdx.x;
-  for (int k = 0; k < direct_loads; ++k) {
-    const std::size_t i = first + (std::size_t{direct_threads} * k);
-    if (i >= range.end) continue;
-    keys[k] = __ldcs(s.keys + i);
-    if constexpr (std::is_pointer_v<Terms>) {
-      terms[k] = __ldcs(s.terms + i);
-    } else {
-      terms[k] = s.terms[i];
-    }
-  }
-  for (int k = 0; k < direct_loads; ++k) {
-    if (first + (std::size_t{direct_threads} * k) < range.end) atomicAdd(s.table + keys[k], terms[k]);
-  }
-}
-
-template <class T, class Key, class Terms>
-__global__ void __launch_bounds__(direct_threads) add_directly(Range range, Scatter<T, Key, Terms> s) {
+template <class Tile>
+__global__ void __launch_bounds__(Tile::threads) add_tiles(Range range, Tile tile) {
   await_previous_kernel();
-  add_tile_directly(range, blockIdx.x, s);
+  tile(range, blockIdx.x);
+  trigger_next_kernel();
 }
 
+/// With atomics on scattered keys, L2 sets the pace, and more loads in flight only lengthen the last wave.
 template <class T, class Key, class Terms>
-void scatter_directly(const Launch& on, Range range, Scatter<T, Key, Terms> s) {
-  if (range.size() == 0) return;
-  launch_dependent<add_directly<T, Key, Terms>>(
-      {cover(range.size(), on.device, {.block = direct_threads}, direct_loads), on.stream}, range, s);
+__global__ void add_directly(Range range, Scatter<T, Key, Terms> s) {
+  const std::size_t i = range.begin + thread_index();
+  await_previous_kernel();
+  if (i < range.end) atomicAdd(s.table + s.keys[i], s.terms[i]);
+  trigger_next_kernel();
 }
 
-/// Unlike a memset, a kernel lets the next one's launch overlap it.
+/// Unlike a memset, a kernel lets the next one start beside it.
 template <class T>
 __global__ void clear_entries(T* table, std::size_t size) {
   await_previous_kernel();
+  trigger_next_kernel();
   for (std::size_t k = thread_index(); k < size; k += thread_count()) table[k] = 0;
 }
 
@@ -153,10 +137,17 @@ template <class T, class Key, class Terms>
 void scatter(const Launch& on, Scatter<T, Key, Terms> s) {
   if (s.clears && on.range.begin == 0)
     launch_dependent<clear_entries<T>>({fill_device(s.size, on.device), on.stream}, s.table, s.size);
-  const auto plan = plan_private_tables(on.range.size(), s.size, sizeof(T), on.device);
-  if (!plan) return scatter_directly(on, on.range, s);
-  launch_dependent<add_through_copies<T, Key, Terms>>(
-      {{plan->blocks, private_table_threads}, on.stream, plan->shared_bytes}, on.range, s, plan->copies);
+  using Tile = WindowedTile<T, Key, Terms>;
+  const std::size_t count = on.range.size();
+  if (const auto plan = plan_private_tables<T>(count, s.size, on.device)) {
+    launch_dependent<add_through_copies<T, Key, Terms>>(
+        {{plan->blocks, private_table_threads}, on.stream, plan->shared_bytes}, on.range, s, plan->copies);
+  } else if (suits_windows(count, s.size, Tile::loads, on.device)) {
+    launch_dependent<add_tiles<Tile>>(
+        {cover(count, on.device, {.block = Tile::threads}, Tile::loads), on.stream}, on.range, Tile{s});
+  } else {
+    launch_dependent<add_directly<T, Key, Terms>>({cover(count, on.device), on.stream}, on.range, s);
+  }
 }
 
 }  // namespace lanewarp::gpu

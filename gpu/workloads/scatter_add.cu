@@ -21,29 +21,19 @@ void shared(const ScatterAdd<T>& a, const Launch& on) {
   scatter_through_shared(on, a.as_scatter());
 }
 
-/// One wave of persistent blocks, which all return at once if the indices are to be sorted.
-template <class T>
-__global__ void __launch_bounds__(direct_threads)
-    add_unless_scattered(SlicedState* state, Range range, Scatter<T, Index, const T*> s) {
-  await_previous_kernel();
-  if (state->scattered != 0) return;
-  for_each_taken(&state->work_counter, ceil_div(range.size(), 4 * direct_tile), [&](std::size_t batch) {
-#pragma unroll 1
-    for (std::size_t tile = 4 * batch; tile < 4 * (batch + 1); ++tile) add_tile_directly(range, tile, s);
-  });
-}
-
-/// Puts each tile's terms in the order of its sorted indices. Those that were left out of the sort are added
-/// at once.
+/// Sorts each tile's indices, and puts its terms in the same order. Those that were left out of the sort are
+/// added at once.
 template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
-    sort_terms(SlicedJob job, ScatterAdd<T> a, T* sorted_terms) {
+    sort_with_terms(SlicedJob job, ScatterAdd<T> a, T* sorted_terms) {
   await_previous_kernel();
   if (job.state->scattered == 0) return;
   constexpr int width = per_vector<T>;
   T* sorted = dynamic_shared<T>();
 
   for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
+    sort_tile<Tuning>(job, tile, a.indices);
+    __syncthreads();
     const std::size_t first = std::size_t{tile} * Tuning::tile;
 #pragma unroll
     for (int v = 0; v < Tuning::items / width; ++v) {
@@ -76,19 +66,14 @@ template <class T>
 void tuned(const ScatterAdd<T>& a, const Launch& on) {
   const auto queue_both = [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
     const SlicedJob job = sliced_job<Tuning>(on, a.table_size, plan);
-    const Range tiled = range_of<Tuning>(job);
     auto* terms = reinterpret_cast<T*>(static_cast<std::byte*>(on.scratch) +
                                        terms_offset<Tuning>(on.range.size(), plan));
-    launch_sample<Tuning, T>(on, job, a.indices);
-    launch_dependent<add_unless_scattered<T>>(
-        {fill_device(tiled.size(), on.device, {.block = direct_threads}, 4 * direct_loads), on.stream},
-        job.state, tiled, a.as_scatter());
-    launch_sort<Tuning>(on, job, a.indices);
-    launch_dependent<sort_terms<Tuning, T>>(block_per_tile<Tuning>(on, job, Tuning::tile * sizeof(T)), job, a,
-                                            terms);
+    const std::size_t shared_bytes =
+        std::max(Tuning::shape.sort_shared_bytes(job.slicing), Tuning::tile * sizeof(T));
+    launch_sample_and_direct<Tuning, T>(on, job, a.indices, WindowedTile<T, Index, const T*>{a.as_scatter()});
+    launch_dependent<sort_with_terms<Tuning, T>>(block_per_tile<Tuning>(on, job, shared_bytes), job, a,
+                                                 terms);
     launch_runs<Tuning>(on, job, Runs<T, true>{a.table, terms});
-    scatter_directly(on, {on.range.begin, tiled.begin}, a.as_scatter());
-    scatter_directly(on, {tiled.end, on.range.end}, a.as_scatter());
   };
   if (!with_slices<T>(on.range.size(), {a.n, a.table_size, sizeof(T)}, on.device, queue_both))
     scatter(on, a.as_scatter());

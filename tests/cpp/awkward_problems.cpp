@@ -33,7 +33,7 @@ static std::vector<std::vector<std::size_t>> awkward_rows() {
   Draws draws(5);
   std::vector<std::size_t>& mixed = matrices.emplace_back();
   for (int run = 0; run < 120; ++run) {
-    const std::size_t length = run % 12 == 0 ? draws.one_of(511, 512, 513, 1024, 1535, 1536, 4000)
+    const std::size_t length = run % 12 == 0 ? draws.one_of(183, 184, 192, 193, 511, 512, 513, 1024, 4000)
                                              : draws() % (run % 2 == 0 ? 11 : 70);
     mixed.insert(mixed.end(), length > 100 ? 1 : 1 + (draws() % 30), length);
   }

@@ -1,9 +1,11 @@
 // The GPU side's choices of geometry and strategy, which need no GPU.
 #include "benchmarks/plan/gpu_profile.hpp"
 #include "common/random.hpp"
+#include "gpu/primitives/scan_plan.hpp"
 #include "gpu/primitives/scatter_plan.hpp"
 #include "gpu/runtime/steps.hpp"
 #include "gpu/workloads/gather/plan.hpp"
+#include "gpu/workloads/spmv/plan.hpp"
 #include "tests/cpp/profiles.hpp"
 
 namespace lanewarp::test {
@@ -196,10 +198,10 @@ TEST(PrivateTables, FitEveryCardAndAreLeftOutWhereTheyCannotPay) {
     SCOPED_TRACE(name);
     const gpu::Device card = device_of(profile);
     for (std::size_t size = 1; size < 200'000; size += 1 + (size / 3)) {
-      const auto plan = gpu::plan_private_tables(std::size_t{1} << 28U, size, sizeof(float), card);
+      const auto plan = gpu::plan_private_tables<float>(std::size_t{1} << 28U, size, card);
       ASSERT_EQ(plan.has_value(), (size * sizeof(float)) + gpu::static_shared_bytes <= card.max_shared_bytes)
           << size;
-      EXPECT_FALSE(gpu::plan_private_tables(size, size, sizeof(float), card));
+      EXPECT_FALSE(gpu::plan_private_tables<float>(size, size, card));
       if (!plan) continue;
       EXPECT_EQ(plan->shared_bytes, plan->copies * size * sizeof(float));
       EXPECT_TRUE(std::has_single_bit(plan->copies) && (size > 256 || plan->copies == gpu::warp_size))
@@ -207,6 +209,65 @@ TEST(PrivateTables, FitEveryCardAndAreLeftOutWhereTheyCannotPay) {
       EXPECT_EQ(plan->blocks,
                 card.sm_count * gpu::blocks_per_sm(gpu::private_table_threads, plan->shared_bytes, card));
     }
+  }
+}
+
+TEST(PrivateTables, TakeMoreBlocksByTheSquareRootAndThenByTheSm) {
+  const auto blocks = [](unsigned exponent) {
+    return gpu::plan_private_tables<int>(std::size_t{1} << exponent, 256, made_up_device())
+        .value_or(gpu::PrivateTables{})
+        .blocks;
+  };
+  EXPECT_EQ(blocks(12), 4U);
+  EXPECT_EQ(blocks(20), 64U);
+  EXPECT_EQ(blocks(23), 132U);
+  EXPECT_EQ(blocks(24), 264U);
+  EXPECT_EQ(blocks(30), 264U);
+}
+
+TEST(Windows, NeedSeveralWavesOrSeveralTermsForEachEntry) {
+  const gpu::Device device = made_up_device();
+  EXPECT_TRUE(gpu::suits_windows(1U << 22U, 1U << 22U, 2, device));
+  EXPECT_FALSE(gpu::suits_windows(1U << 20U, 1U << 20U, 2, device));
+  EXPECT_TRUE(gpu::suits_windows(1U << 20U, 1U << 17U, 2, device));
+  EXPECT_FALSE(gpu::suits_windows(1U << 18U, 1U << 16U, 2, device));
+}
+
+TEST(ProductPlan, CoversThePathInOneWaveOfEqualWork) {
+  Draws draws(9);
+  for (const auto& [name, profile] : profiles("gpus")) {
+    const gpu::Device card = device_of(profile);
+    for (unsigned trial = 0; trial < 64; ++trial) {
+      const std::size_t length = 1 + (draws() % ((std::size_t{1} << (1 + (trial / 2))) - 1));
+      SCOPED_TRACE(name + ", " + std::to_string(length));
+      const std::size_t rows = ceil_div(length, trial % 2 == 0 ? 6 : 17);
+      const gpu::ProductPlan plan = gpu::plan_product(rows, length - rows, 1000, sizeof(float), card);
+      EXPECT_EQ(plan.parts, ceil_div(length, plan.steps));
+      EXPECT_LE(plan.steps, gpu::most_product_steps(rows, length - rows));
+      EXPECT_LE(plan.blocks, gpu::resident_blocks(gpu::product_threads, card));
+      // The busiest warp has hardly more than its share.
+      const std::size_t warps = std::size_t{plan.blocks} * gpu::product_warps;
+      const std::size_t busiest = ceil_div(plan.parts, warps) * plan.steps;
+      EXPECT_LE(busiest, (length / warps * 101 / 100) + gpu::product_chunk);
+    }
+  }
+}
+
+TEST(ProductPlan, HasBandsOnlyWhereXMissesL2AndAFewOfThemCureThat) {
+  const gpu::Device device = made_up_device();  // 50 MiB
+  constexpr std::size_t entries = 1U << 28U;
+  EXPECT_EQ(gpu::bands_for(entries, 1U << 22U, 4, device), 1U);
+  EXPECT_EQ(gpu::bands_for(entries, 1U << 24U, 4, device), 4U);
+  EXPECT_EQ(gpu::bands_for(entries, 1U << 24U, 8, device), 7U);
+  EXPECT_EQ(gpu::bands_for(entries, 1U << 26U, 4, device), 1U);
+  EXPECT_EQ(gpu::bands_for(1U << 24U, 1U << 24U, 4, device), 1U);
+}
+
+TEST(LongCompaction, NeedsThreeBlocksOnAnSmAndSeveralTilesForEach) {
+  for (const auto& [name, profile] : profiles("gpus")) {
+    const gpu::Device card = device_of(profile);
+    EXPECT_EQ(gpu::suits_long_compaction(1U << 30U, card), name == "h100") << name;
+    EXPECT_FALSE(gpu::suits_long_compaction(1U << 24U, card)) << name;
   }
 }
 

@@ -128,6 +128,44 @@ TEST(GpuSlicing, IsRightWithASmallCacheWhereRunsAreTooLongToSort) {
   }
 }
 
+/// Keys within the window, partly outside it, in sequence and far apart; in a table that fits the cache, and
+/// in one that brings on the sample.
+TEST(GpuIrregularWorkloads, ScatterIsRightWithASmallCacheInWindowsOfTheTable) {
+  SKIP_WITHOUT_GPU();
+  for (const Type type : all_types) {
+    for (const char* pattern : {"window-64", "window-3000", "sequential", "stride-16"}) {
+      for (const char* size : {"30011", "400009"}) {
+        expect_right_on_a_small_card(
+            problem_of("scatter_add", type, 300'007, {{"pattern", pattern}, {"table-size", size}}),
+            1U << 16U);
+      }
+    }
+  }
+  for (const char* skew : {"zipf", "constant"}) {
+    expect_right_on_a_small_card(
+        problem_of("histogram", Type::i32, 300'007, {{"bins", "70001"}, {"skew", skew}}), 1U << 16U);
+  }
+}
+
+TEST(GpuIrregularWorkloads, ProductIsRightWithASmallCacheInBandsOfColumns) {
+  SKIP_WITHOUT_GPU();
+  std::vector<std::size_t> lengths(20'000, 9);
+  lengths[77] = 0;
+  lengths[12'345] = 50'001;
+  for (const Type type : {Type::f32, Type::f64}) {
+    expect_right_on_a_small_card(problem_with_rows(type, lengths, 100'003), 1U << 16U);
+    expect_right_on_a_small_card(problem_of("spmv", type, 1'200'007, {{"structure", "power-law"}}),
+                                 1U << 16U);
+  }
+}
+
+TEST(GpuIrregularWorkloads, CompactIsRightWithASmallCacheOnALongArray) {
+  SKIP_WITHOUT_GPU();
+  for (const char* selectivity : {"0", "0.01", "0.5", "1"})
+    expect_right_on_a_small_card(problem_of("compact", Type::f32, 600'011, {{"selectivity", selectivity}}),
+                                 1U << 20U);
+}
+
 TEST(GpuIrregularWorkloads, AreRightOnAwkwardInputs) {
   SKIP_WITHOUT_GPU();
   for (const Problem& problem : awkward_problems()) {
@@ -155,21 +193,23 @@ INSTANTIATE_TEST_SUITE_P(All, GpuKernels, WorkloadTest::all(), WorkloadTest::nam
 
 TEST(GpuSums, GiveTheSameBitsOnEveryRun) {
   SKIP_WITHOUT_GPU();
-  for (const char* workload : {"reduce", "scan"}) {
+  for (const char* workload : {"reduce", "scan", "spmv"}) {
     for (const std::size_t n : {200'003, 3'000'017, 20'000'003}) {
-      const Problem problem = problem_of(workload, Type::f64, n);
+      Problem problem = problem_of(workload, Type::f64, n);
+      if (problem.workload->find_axis("structure") != nullptr) problem.axes["structure"] = "power-law";
+      const std::size_t out = problem.workload->arrays().size() - 1;
       const Case tuned = case_of(problem, Side::gpu, "tuned");
       HostArrays arrays(problem);
       problem.workload->fill(problem, Data::timed, 1, arrays.arguments());
       const auto device = machine().gpu->allocate(problem);
-      device->upload(0, arrays[0], 1);
+      for (std::size_t k = 0; k < out; ++k) device->upload(k, arrays[k], 1);
       std::set<std::size_t> hashes;
       for (int run = 0; run < 5; ++run) {
-        device->poison(1);
+        device->poison(out);
         device->bind({.kernel = tuned.implementations.front().gpu, .checking = true})(1);
-        device->download(1, arrays[1], 1);
+        device->download(out, arrays[out], 1);
         hashes.insert(std::hash<std::string_view>{}(
-            {reinterpret_cast<const char*>(arrays[1].bytes().data()), arrays[1].bytes().size()}));
+            {reinterpret_cast<const char*>(arrays[out].bytes().data()), arrays[out].bytes().size()}));
       }
       EXPECT_EQ(hashes.size(), 1U) << problem.name();
       EXPECT_EQ(problem.workload->check(problem, Data::timed, arrays.arguments(), arrays.arguments()).fault,

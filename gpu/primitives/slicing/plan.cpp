@@ -69,7 +69,7 @@ std::optional<SlicedPlan> plan_l2_slices(GatherSizes sizes, std::size_t tile, co
 
 std::size_t SlicedShape::sort_shared_bytes(Slicing slicing) const {
   return (tile() * (where == SliceIn::shared ? sizeof(std::uint16_t) : sizeof(Index))) +
-         (std::size_t{counters_per_thread(slicing, threads)} * threads * sizeof(unsigned));
+         (((std::size_t{counters_per_thread(slicing, threads)} * threads) + warp_size) * sizeof(unsigned));
 }
 
 std::optional<SlicedPlan> plan_slices(GatherSizes sizes, const SlicedShape& shape, const Device& device) {

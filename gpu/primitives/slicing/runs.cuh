@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(sample_threads)
   atomicAdd(region, 1);
   const int repeats = __syncthreads_count(atomicExch(recent + (line % buckets), line) == line);
   const int crowded = __syncthreads_count(*region >= crowd);
-  if (threadIdx.x == 0) *job.state = {0, repeats < sample_threads / 16 && crowded < 2 * sample_threads / 5};
+  if (threadIdx.x == 0)
+    *job.state = {0, 0, repeats < sample_threads / 16 && crowded < 2 * sample_threads / 5};
 }
 
 inline constexpr unsigned lookup_threads = 1024;
@@ -157,6 +158,29 @@ __device__ void for_each_taken(unsigned* counter, unsigned count, Work work) {
   }
 }
 
+/// One wave of persistent blocks does directly what is not sorted: the range's ends, or else all of it.
+/// `direct(range, tile)` is a block's work on `Direct::tile` elements. Blocks take tiles from a counter if
+/// `Direct::takes_tiles`, and otherwise in a grid-stride loop.
+template <class Direct>
+__global__ void __launch_bounds__(Direct::threads)
+    do_the_unsorted(SlicedState* state, Range range, Range tiled, Direct direct) {
+  await_previous_kernel();
+  const bool sorts = state->scattered != 0;
+  const Range head{range.begin, sorts ? tiled.begin : range.begin};
+  const Range rest{sorts ? tiled.end : range.begin, range.end};
+  const auto in_head = static_cast<unsigned>(ceil_div(head.size(), Direct::tile));
+  const auto tiles = in_head + static_cast<unsigned>(ceil_div(rest.size(), Direct::tile));
+  const auto work = [&](unsigned tile) {
+    direct(tile < in_head ? head : rest, tile < in_head ? tile : tile - in_head);
+  };
+  if constexpr (Direct::takes_tiles) {
+    for_each_taken(&state->direct_counter, tiles, work);
+  } else {
+    for (unsigned tile = blockIdx.x; tile < tiles; tile += gridDim.x) work(tile);
+  }
+  trigger_next_kernel();
+}
+
 /// Blocks take batches in the order of the slices, so that all work on the same slice or two. A batch is one
 /// slice's runs in neighbouring tiles, one for each warp.
 template <class Tuning, class T, bool Adds>
@@ -202,7 +226,7 @@ std::size_t sliced_scratch_bytes(std::size_t count, const SlicedPlan& plan) {
   return sliced_state_bytes + (count / Tuning::tile * per_tile);
 }
 
-/// The job for the whole tiles of the range; the caller does the rest directly.
+/// The job for the whole tiles of the range.
 template <class Tuning>
 SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan& plan) {
   const std::size_t begin = round_up(on.range.begin, Tuning::tile);
@@ -220,15 +244,17 @@ SlicedJob sliced_job(const Launch& on, std::size_t table_size, const SlicedPlan&
           .starts = reinterpret_cast<Rank*>(entries + (tiles * Tuning::tile))};
 }
 
-template <class Tuning>
-Range range_of(const SlicedJob& job) {
-  return {job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
-}
-
-template <class Tuning, class T>
-void launch_sample(const Launch& on, const SlicedJob& job, const Index* indices) {
-  launch_dependent<sample_indices<T>>({{1, sample_threads}, on.stream}, job, range_of<Tuning>(job).size(),
+/// The host must not wait to see the indices. So a small kernel samples them, and both strategies are queued
+/// behind it: here the direct one, and then by the caller the passes, which return at once if not wanted.
+template <class Tuning, class T, class Direct>
+void launch_sample_and_direct(const Launch& on, const SlicedJob& job, const Index* indices, Direct direct) {
+  const Range tiled{job.begin, job.begin + (std::size_t{job.tiles} * Tuning::tile)};
+  launch_dependent<sample_indices<T>>({{1, sample_threads}, on.stream}, job, tiled.size(),
                                       region_shift(sizeof(T), on.device), indices);
+  const Geometry wave = one_wave<do_the_unsorted<Direct>>(
+      cover(on.range.size(), on.device, {.block = Direct::threads}, Direct::tile / Direct::threads),
+      on.device);
+  launch_dependent<do_the_unsorted<Direct>>({wave, on.stream}, job.state, on.range, tiled, direct);
 }
 
 /// No grid is much more than fills the device, so that passes which are not wanted return soon.
@@ -236,12 +262,6 @@ template <class Tuning>
 Configuration block_per_tile(const Launch& on, const SlicedJob& job, std::size_t shared_bytes) {
   return {
       {std::min(job.tiles, Tuning::blocks * on.device.sm_count), Tuning::threads}, on.stream, shared_bytes};
-}
-
-template <class Tuning>
-void launch_sort(const Launch& on, const SlicedJob& job, const Index* indices) {
-  launch_dependent<sort_tiles<Tuning>>(
-      block_per_tile<Tuning>(on, job, Tuning::shape.sort_shared_bytes(job.slicing)), job, indices);
 }
 
 template <class Tuning, class T, bool Adds>

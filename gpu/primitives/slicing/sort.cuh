@@ -38,8 +38,9 @@ struct SlicedTuning {
 };
 
 struct SlicedState {
-  unsigned work_counter;
-  unsigned scattered;  ///< what the sample of the indices showed; the three passes do nothing without it
+  unsigned work_counter;    ///< of the lookups
+  unsigned direct_counter;  ///< of the direct kernel
+  unsigned scattered;       ///< what the sample of the indices showed; the passes do nothing without it
 };
 
 /// Whole tiles only, from element `begin`.
@@ -74,8 +75,9 @@ struct SlicedJob {
 /// too long takes no room, and its cursor starts past every rank.
 template <class Tuning>
 __device__ void scan_counts(const SlicedJob& job, unsigned tile, unsigned* cursors) {
-  __shared__ unsigned warp_counts[warp_size];  // NOLINT(*-avoid-c-arrays)
   const unsigned row = counters_per_thread(job.slicing, Tuning::threads);
+  // Not a static array, beside which a tile of terms would not fit a Turing card's 64 KiB.
+  unsigned* warp_counts = cursors + (row * Tuning::threads);
   const unsigned first = threadIdx.x * row;
   unsigned count = 0;
   for (unsigned s = first; s < first + row; ++s) count += cursors[s] <= job.longest_run ? cursors[s] : 0;
@@ -95,52 +97,46 @@ __device__ void scan_counts(const SlicedJob& job, unsigned tile, unsigned* curso
     job.start(s, tile) = static_cast<Rank>(cursors[s]);
 }
 
-/// A counting sort of each tile, in shared memory.
+/// A counting sort of one tile, in shared memory.
 template <class Tuning>
-__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
-    sort_tiles(SlicedJob job, const Index* all_indices) {
-  await_previous_kernel();
-  if (job.state->scattered == 0) return;
+__device__ void sort_tile(const SlicedJob& job, unsigned tile, const Index* all_indices) {
   constexpr int width = per_vector<Index>;
   auto* sorted = dynamic_shared<typename Tuning::Entry>();
   auto* cursors = reinterpret_cast<unsigned*>(sorted + Tuning::tile);
   const Slicing slicing = job.slicing;
-
-  for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) {
-    const std::size_t first = std::size_t{tile} * Tuning::tile;
-    const Index* indices = all_indices + job.begin + first;
-    for (unsigned k = 0; k < counters_per_thread(slicing, Tuning::threads); ++k)
-      cursors[(k * Tuning::threads) + threadIdx.x] = 0;
-    __syncthreads();
+  const std::size_t first = std::size_t{tile} * Tuning::tile;
+  const Index* indices = all_indices + job.begin + first;
+  for (unsigned k = 0; k < counters_per_thread(slicing, Tuning::threads); ++k)
+    cursors[(k * Tuning::threads) + threadIdx.x] = 0;
+  __syncthreads();
 
 #pragma unroll
-    for (int v = 0; v < Tuning::items / width; ++v) {
-      for (const Index index : load_vector<width>(indices + Tuning::template vector_offset<width>(v)).at)
-        atomicAdd(cursors + slicing.slice_of(index), 1);
-    }
-    __syncthreads();
-    scan_counts<Tuning>(job, tile, cursors);
-    __syncthreads();
-
-#pragma unroll
-    for (int v = 0; v < Tuning::items / width; ++v) {
-      const unsigned at = Tuning::template vector_offset<width>(v);
-      const Vector<Index> vector = load_evict_first(indices + at);
-      Vector<Rank, width> ranks;
-      for (int k = 0; k < width; ++k) {
-        const unsigned slice = slicing.slice_of(vector.at[k]);
-        const unsigned rank = min(atomicAdd(cursors + slice, 1), unsorted);
-        if (rank != unsorted) sorted[rank] = vector.at[k] - (Tuning::in_shared ? slice * slicing.size() : 0);
-        ranks.at[k] = rank;
-      }
-      store_vector(job.ranks + first + at, ranks);
-    }
-    __syncthreads();
-
-    constexpr int entries = per_vector<typename Tuning::Entry>;
-    for (unsigned i = threadIdx.x * entries; i < Tuning::tile; i += Tuning::threads * entries)
-      store_vector(job.sorted_tile<Tuning>(tile) + i, load_vector<entries>(sorted + i));
+  for (int v = 0; v < Tuning::items / width; ++v) {
+    for (const Index index : load_vector<width>(indices + Tuning::template vector_offset<width>(v)).at)
+      atomicAdd(cursors + slicing.slice_of(index), 1);
   }
+  __syncthreads();
+  scan_counts<Tuning>(job, tile, cursors);
+  __syncthreads();
+
+#pragma unroll
+  for (int v = 0; v < Tuning::items / width; ++v) {
+    const unsigned at = Tuning::template vector_offset<width>(v);
+    const Vector<Index> vector = load_evict_first(indices + at);
+    Vector<Rank, width> ranks;
+    for (int k = 0; k < width; ++k) {
+      const unsigned slice = slicing.slice_of(vector.at[k]);
+      const unsigned rank = min(atomicAdd(cursors + slice, 1), unsorted);
+      if (rank != unsorted) sorted[rank] = vector.at[k] - (Tuning::in_shared ? slice * slicing.size() : 0);
+      ranks.at[k] = rank;
+    }
+    store_vector(job.ranks + first + at, ranks);
+  }
+  __syncthreads();
+
+  constexpr int entries = per_vector<typename Tuning::Entry>;
+  for (unsigned i = threadIdx.x * entries; i < Tuning::tile; i += Tuning::threads * entries)
+    store_vector(job.sorted_tile<Tuning>(tile) + i, load_vector<entries>(sorted + i));
 }
 
 }  // namespace lanewarp::gpu

@@ -101,20 +101,21 @@ template <class Tuning, class T>
 __global__ void __launch_bounds__(Tuning::threads) gather_tiles(Range range, Gather<T> a) {
   await_previous_kernel();
   gather_tile<Tuning>(range, blockIdx.x, a);
+  trigger_next_kernel();
 }
 
-// On an H200 six loads a thread were best over all patterns, once there is work for every SM.
-using Spread = DirectTuning<1, false>;
+// On an H200 six loads a thread were best over all patterns, once there are several waves of blocks.
+using Spread = DirectTuning<2, false>;
 using Cached = DirectTuning<6, false>;
 using Streamed = DirectTuning<6, true>;
 
 template <class T>
-void directly(const Launch& on, Range range, Gather<T> a) {
+void directly(const Launch& on, Gather<T> a) {
+  const Range range = on.range;
   const auto launch_in = [&]<class Tuning>(Tuning) {
     launch_dependent<gather_tiles<Tuning, T>>(
         {cover(range.size(), on.device, {.block = Tuning::threads}, Tuning::loads), on.stream}, range, a);
   };
-  if (range.size() == 0) return;
   switch (direct_gather_for(range.size(), sizeof(T), on.device)) {
     case DirectGather::spread:
       return launch_in(Spread{});
@@ -125,17 +126,28 @@ void directly(const Launch& on, Range range, Gather<T> a) {
   }
 }
 
-/// One wave of persistent blocks, which all return at once if the indices are to be sorted. Each takes two
-/// tiles at a time: with twice the span of indices in flight, a strided walk finds more of the table in L2.
+/// For persistent blocks. With two tiles at a time, and so twice the span of indices in flight, a strided
+/// walk finds more of the table in L2.
 template <class T>
-__global__ void __launch_bounds__(Streamed::threads)
-    gather_unless_scattered(SlicedState* state, Range range, Gather<T> a) {
-  await_previous_kernel();
-  if (state->scattered != 0) return;
-  for_each_taken(&state->work_counter, ceil_div(range.size(), 2 * Streamed::tile), [&](std::size_t pair) {
+struct TwoTiles {
+  static constexpr unsigned threads = Streamed::threads;
+  static constexpr unsigned tile = 2 * Streamed::tile;
+  [[maybe_unused]] static constexpr bool takes_tiles = true;  // 16-bit values are never sorted
+
+  Gather<T> a;
+
+  __device__ void operator()(Range range, std::size_t pair) const {
 #pragma unroll 1
-    for (std::size_t tile = 2 * pair; tile < 2 * (pair + 1); ++tile) gather_tile<Streamed>(range, tile, a);
-  });
+    for (std::size_t one = 2 * pair; one < 2 * (pair + 1); ++one) gather_tile<Streamed>(range, one, a);
+  }
+};
+
+template <class Tuning>
+__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
+    sort_tiles(SlicedJob job, const Index* indices) {
+  await_previous_kernel();
+  if (job.state->scattered == 0) return;
+  for (unsigned tile = blockIdx.x; tile < job.tiles; tile += gridDim.x) sort_tile<Tuning>(job, tile, indices);
 }
 
 /// Puts the values that were looked up back in the order of the indices.
@@ -174,26 +186,20 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks) unsort_tiles(
   }
 }
 
-/// The host must not wait to see the indices. So where the sizes allow either strategy, both are queued
-/// behind a small kernel that samples them, and the one that is not chosen returns at once.
+/// Where the sizes allow sorting, a sample of the indices decides.
 template <class T>
 void tuned(const Gather<T>& a, const Launch& on) {
   const auto queue_both = [&]<class Tuning>(Tuning /*tuning*/, const SlicedPlan& plan) {
     const SlicedJob job = sliced_job<Tuning>(on, a.table_size, plan);
-    const Range tiled = range_of<Tuning>(job);
-    launch_sample<Tuning, T>(on, job, a.indices);
-    launch_dependent<gather_unless_scattered<T>>(
-        {fill_device(tiled.size(), on.device, {.block = Streamed::threads}, 2 * Streamed::loads), on.stream},
-        job.state, tiled, a);
-    launch_sort<Tuning>(on, job, a.indices);
+    launch_sample_and_direct<Tuning, T>(on, job, a.indices, TwoTiles<T>{a});
+    launch_dependent<sort_tiles<Tuning>>(
+        block_per_tile<Tuning>(on, job, Tuning::shape.sort_shared_bytes(job.slicing)), job, a.indices);
     launch_runs<Tuning>(on, job, Runs<T, false>{a.table, a.out + job.begin});
     launch_dependent<unsort_tiles<Tuning, T>>(block_per_tile<Tuning>(on, job, Tuning::tile * sizeof(T)), job,
                                               a);
-    directly(on, {on.range.begin, tiled.begin}, a);
-    directly(on, {tiled.end, on.range.end}, a);
   };
   if (!with_slices<T>(on.range.size(), {a.n, a.table_size, sizeof(T)}, on.device, queue_both))
-    directly(on, on.range, a);
+    directly(on, a);
 }
 
 template <class T>

@@ -7,13 +7,13 @@
 namespace lanewarp::gpu {
 
 enum class DirectGather : std::uint8_t {
-  spread,    ///< so short that each element can have a thread of its own at once
+  spread,    ///< at most two waves of threads that have two elements each
   cached,    ///< the indices and the output fit L2
   streamed,  ///< they do not
 };
 
 inline DirectGather direct_gather_for(std::size_t count, std::size_t element_bytes, const Device& device) {
-  if (count <= std::size_t{device.sm_count} * device.max_threads_per_sm) return DirectGather::spread;
+  if (count <= std::size_t{4} * device.sm_count * device.max_threads_per_sm) return DirectGather::spread;
   return count * (sizeof(Index) + element_bytes) <= device.l2_bytes ? DirectGather::cached
                                                                     : DirectGather::streamed;
 }

@@ -67,7 +67,7 @@ void scatter(const Context& context, const Scatter<T, Key, Terms>& s) {
 template <class T, class Key, class Terms>
 std::size_t scatter_scratch(const Context& context, const Scatter<T, Key, Terms>& s) {
   const bool copies = suits_copies(context, s);
-  return std::max({may_have_owners(context, s) ? OwnedScatter<T, Key, Terms>::scratch_bytes(context) : 0,
+  return std::max({may_have_owners(context, s) ? OwnedScatter(context, s).scratch_bytes() : 0,
                    copies || may_copy_for_skew(context, s)
                        ? scratch_for_each<T>(context, copies_stride<T>(context, s.size))
                        : 0,

@@ -17,9 +17,7 @@ class OwnedScatter {
   OwnedScatter(const Context& context, const Scatter<T, Key, Terms>& s)
       : context_(context), s_(s), scale_((static_cast<std::uint64_t>(context.threads) << 32U) / s.size) {}
 
-  static std::size_t scratch_bytes(const Context& context) {
-    return scratch_for_each<Update>(context, context.threads * stride_for(context));
-  }
+  std::size_t scratch_bytes() const { return scratch_for_each<Update>(context_, queues_length()); }
 
   /// Whether seven in eight of a sample of the keys lie in the part of their own thread.
   bool is_local() const {
@@ -52,14 +50,20 @@ class OwnedScatter {
  private:
   using Update = KeyedTerm<T>;
 
-  /// Of a queue, whose first place holds its length. There are threads squared of them.
-  static std::size_t stride_for(const Context& context) { return std::max(32, 4096 / context.threads); }
+  static bool are_neighbours(std::size_t one, std::size_t other) {
+    return one + 1 == other || other + 1 == one;
+  }
+
+  std::size_t queues_length() const { return (context_.threads * short_queue_) + (2 * long_queue_); }
 
   std::size_t first_of_part(std::size_t thread) const { return ceil_div(thread << 32U, scale_); }
   std::size_t owner_of(std::uint32_t key) const { return key * scale_ >> 32U; }
 
-  Update* queue(int from, std::size_t to) const {
-    return scratch_of<Update>(context_, from, context_.threads * stride_) + (to * stride_);
+  /// Its first place holds its length.
+  Update* queue(std::size_t from, std::size_t to) const {
+    Update* all = scratch_of<Update>(context_, static_cast<int>(from), queues_length());
+    return are_neighbours(from, to) ? all + (to < from ? 0 : long_queue_)
+                                    : all + (2 * long_queue_) + (to * short_queue_);
   }
 
   /// Returns where it stopped.
@@ -74,9 +78,10 @@ class OwnedScatter {
         table[key] = add(table[key], terms[i]);
         continue;
       }
-      Update* queued = queue(thread, owner_of(key));
+      const std::size_t owner = owner_of(key);
+      Update* queued = queue(thread, owner);
       queued[++queued->key] = {key, terms[i]};
-      if (queued->key == stride_ - 1) return i + 1;
+      if (queued->key + 1 == (are_neighbours(thread, owner) ? long_queue_ : short_queue_)) return i + 1;
     }
     return rest.end;
   }
@@ -84,7 +89,11 @@ class OwnedScatter {
   const Context& context_;
   const Scatter<T, Key, Terms>& s_;
   std::uint64_t scale_;
-  std::size_t stride_ = stride_for(context_);
+  /// There are threads squared of these.
+  std::size_t short_queue_ = std::max(32, 4096 / context_.threads);
+  /// A mesh's terms for a neighbour come in a burst at a slice's end. If that took several rounds, each
+  /// thread would do the rest of its slice in another round, and so one after the other.
+  std::size_t long_queue_ = std::clamp<std::size_t>(s_.n / context_.threads / 16, short_queue_, 1U << 30U);
 };
 
 }  // namespace lanewarp::cpu::LANEWARP_ISA

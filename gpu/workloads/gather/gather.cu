@@ -126,13 +126,14 @@ void directly(const Launch& on, Gather<T> a) {
   }
 }
 
+#pragma nv_diag_suppress declared_but_not_referenced  // for 16-bit values, which are never sorted
 /// For persistent blocks. With two tiles at a time, and so twice the span of indices in flight, a strided
 /// walk finds more of the table in L2.
 template <class T>
 struct TwoTiles {
   static constexpr unsigned threads = Streamed::threads;
   static constexpr unsigned tile = 2 * Streamed::tile;
-  [[maybe_unused]] static constexpr bool takes_tiles = true;  // 16-bit values are never sorted
+  static constexpr bool takes_tiles = true;
 
   Gather<T> a;
 
@@ -141,6 +142,7 @@ struct TwoTiles {
     for (std::size_t one = 2 * pair; one < 2 * (pair + 1); ++one) gather_tile<Streamed>(range, one, a);
   }
 };
+#pragma nv_diag_default declared_but_not_referenced
 
 template <class Tuning>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)

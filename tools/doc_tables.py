@@ -11,6 +11,7 @@ import repeatability
 from lanewarp import claims, results, stats, text
 from lanewarp.analysis import holdout, targets
 from lanewarp.analysis.crossover import Duel, crossovers
+from lanewarp.analysis.goals import IRREGULAR
 from lanewarp.analysis.problems import (
     BACK_TO_BACK,
     CALL,
@@ -26,6 +27,10 @@ from lanewarp.report import arithmetic, citation, sections, tables
 from lanewarp.report.energy import energy_table
 from lanewarp.report.table import Table
 from lanewarp.stats import Estimate
+
+_ONE_THREAD: dict[str, object] = {"threads": 1}
+_ALL_THREADS: dict[str, object] = {"threads": "all", "team": "forked"}
+_COLD_KERNEL: dict[str, object] = {"scope": "kernel", "cache": "cold"}
 
 
 def headline(run: Run) -> Table:
@@ -67,7 +72,8 @@ def full_run(folder: Path) -> Run:
 
 
 def _steps(workload: str, folder: Path) -> Table:
-    return guide.steps_table(results.load(folder / "guide.json.gz"), workload)
+    name = "guide-irregular" if workload in IRREGULAR else "guide"
+    return guide.steps_table(results.load(folder / f"{name}.json.gz"), workload)
 
 
 def _best_of_each(run: Run) -> Table:
@@ -93,10 +99,10 @@ def _targets(folder: Path) -> Table:
 def _peers(run: Run) -> Table:
     """Each side's widest or tuned kernel against its peer, in L1 and at the largest size."""
     columns: dict[str, dict[str, object]] = {
-        "CPU, 2^11, one thread": {"n": 2**11, "threads": 1},
-        "CPU, 2^28, all threads": {"n": 2**28, "threads": "all", "team": "forked"},
+        "CPU, 2^11, one thread": {"n": 2**11, **_ONE_THREAD},
+        "CPU, 2^28, all threads": {"n": 2**28, **_ALL_THREADS},
         "GPU, 2^16, graph": {"n": 2**16, "scope": "graph"},
-        "GPU, 2^28, cold kernel": {"n": 2**28, "scope": "kernel", "cache": "cold"},
+        "GPU, 2^28, cold kernel": {"n": 2**28, **_COLD_KERNEL},
     }
     lines = []
     for workload in dict.fromkeys(problem.workload for problem in problems(run)):
@@ -115,24 +121,56 @@ def _cpu_targets(run: Run) -> Table:
     return Table("cpu-targets", "", header[1:], [line[1:] for line in lines if line[0] == "CPU"])
 
 
-def _irregular(run: Run) -> Table:
-    """The CPU's widest kernel against its peer, in each workload's first type."""
-    columns: dict[str, dict[str, object]] = {
-        "2^14, one thread": {"n": 2**14, "threads": 1},
-        "2^24, all threads": {"n": 2**24, "threads": "all"},
-        "2^28, all threads": {"n": 2**28, "threads": "all"},
-    }
-    types = {problem.workload: problem.type for problem in leading_problems(run)}
+def _against_peers(runs: list[Run], columns: dict[str, dict[str, object]], corner: str) -> Table:
+    """The peer's time over ours, for each input in its workload's first type."""
     lines = []
-    for problem, cases in problems(run).items():
-        line = [problem.name]
-        for where in columns.values():
-            by_role = {case.role: case for case in cases if case.matches(team="forked", **where)}
-            peer, ours = by_role.get("peer"), by_role.get("ours")
-            line.append(text.with_interval(peer.seconds / ours.seconds) if peer and ours else "")
-        if problem.type == types[problem.workload]:
-            lines.append(line)
-    return Table("irregular", "", ["f32; i32 keys", *columns], lines)
+    for run in runs:
+        types = {problem.workload: problem.type for problem in leading_problems(run)}
+        for problem, cases in problems(run).items():
+            pairs = (
+                {case.role: case for case in cases if case.matches(**where)} for where in columns.values()
+            )
+            cells = [
+                text.with_interval(pair["peer"].seconds / pair["ours"].seconds)
+                if {"peer", "ours"} <= pair.keys()
+                else ""
+                for pair in pairs
+            ]
+            if problem.type == types[problem.workload] and any(cells):
+                lines.append([problem.name, *cells])
+    return Table("against-peers", "", [corner, *columns], _merged(lines))
+
+
+def _merged(lines: list[list[str]]) -> list[list[str]]:
+    """An input's hot and cold cases are two problems, and one line."""
+    by_name: dict[str, list[str]] = {}
+    for line in lines:
+        by_name[line[0]] = [old or new for old, new in zip(by_name.get(line[0], line), line, strict=True)]
+    return list(by_name.values())
+
+
+def _irregular_run(folder: Path) -> Run:
+    return results.load(folder / "irregular.json.gz")
+
+
+def _irregular(folder: Path) -> Table:
+    columns = {
+        "CPU, 2^14, one thread": {"n": 2**14, **_ONE_THREAD},
+        "CPU, 2^24, all threads": {"n": 2**24, **_ALL_THREADS},
+        "GPU, 2^24, cold kernel": {"n": 2**24, **_COLD_KERNEL},
+        "GPU, 2^28, cold kernel": {"n": 2**28, **_COLD_KERNEL},
+    }
+    return _against_peers([_irregular_run(folder)], columns, "f32; i32 keys")
+
+
+def _irregular_inputs(folder: Path) -> Table:
+    runs = [results.load(folder / f"{name}.json.gz") for name in ("bcsstk13", "lulesh")]
+    columns = {
+        "CPU, one thread": _ONE_THREAD,
+        "CPU, all threads": _ALL_THREADS,
+        "GPU, cold kernel": _COLD_KERNEL,
+    }
+    return _against_peers(runs, columns, "the matrix in f64, LULESH in f32")
 
 
 def calls_run(folder: Path) -> Run:
@@ -286,8 +324,11 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "peers-machine": lambda folder: citation.machine_table(_peer_run(folder)),
     "targets": _targets,
     "cpu-targets": lambda folder: _cpu_targets(_peer_run(folder)),
-    "irregular": lambda folder: _irregular(results.load(folder / "irregular.json.gz")),
-    "irregular-targets": lambda folder: _cpu_targets(results.load(folder / "irregular.json.gz")),
+    "irregular": _irregular,
+    "irregular-inputs": _irregular_inputs,
+    "irregular-cpu-targets": lambda folder: _cpu_targets(_irregular_run(folder)),
+    "irregular-machine": lambda folder: citation.machine_table(_irregular_run(folder)),
+    "irregular-targets": lambda folder: Table("targets", "", *targets.table(_irregular_run(folder))),
     "calls": lambda folder: tables.call_times_table(
         run := calls_run(folder), leading_problems(run), (2**12, 2**18)
     ),

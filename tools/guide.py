@@ -46,16 +46,19 @@ def _gpu(change: str, n: int, axis: tuple[str, str] | None = None) -> Step:
     return Step(change, n, "shared", "tuned", axis=axis)
 
 
-def _vectors(change: str) -> Step:
-    return Step(change, 2**11, "scalar", "simple", "1")
+def _vectors(change: str, n: int = 2**11) -> Step:
+    return Step(change, n, "scalar", "simple", "1")
 
 
-def _shared(change: str) -> Step:
-    return Step(change, 2**24, "naive", "shared")
+def _shared(change: str, n: int = 2**24, axis: tuple[str, str] | None = None) -> Step:
+    return Step(change, n, "naive", "shared", axis=axis)
 
 
 _SPARSE = ("selectivity", "0.01")
 _SEQUENTIAL = ("pattern", "sequential")
+_SMALL_TABLE = ("table-size", "256")
+_LOCAL = ("pattern", "window-1024")
+_POWER_LAW = ("structure", "power-law")
 STEPS = {
     "add": (
         _vectors("vectors"),
@@ -98,6 +101,41 @@ STEPS = {
         _shared("staging the indices in shared memory"),
         _gpu("six loads in flight for each thread", 2**28, _SEQUENTIAL),
         _gpu("sorting by slice of the table", 2**28),
+    ),
+    "histogram": (
+        _cpu("keys loaded in pairs, and no test for equal ones", 2**16, "1"),
+        _shared("a table for each block", 2**26),
+        _gpu("16-byte loads, two in flight", 2**26),
+    ),
+    "scatter_add": (
+        _cpu("a part of the table for each thread, in place of atomics", 2**26, "all", _LOCAL),
+        _cpu("sorting by slice of the table, in place of atomics", 2**26, "all"),
+        _shared("a table for each block", 2**26, _SMALL_TABLE),
+        _gpu("a copy for each lane, and 16-byte loads", 2**26, _SMALL_TABLE),
+        _gpu("a window of the table in shared memory", 2**26, _LOCAL),
+        _gpu("sorting by slice of the table", 2**26),
+    ),
+    "compact": (
+        _vectors("a mask in place of a branch for each element", 2**16),
+        _cpu("packing a whole vector at once", 2**16, "1"),
+        _cpu("the same, and x read once", 2**26, "all"),
+        _shared("ballots in place of an array of flags", 2**26),
+        _gpu("a single pass", 2**26),
+    ),
+    "spmv": (
+        _cpu("unrolled runs of short rows", 2**16, "1"),
+        _cpu("equal parts of the merge path", 2**26, "all", _POWER_LAW),
+        _shared("a warp for each row, of five entries", 2**26),
+        _shared("a warp for each row, of any length", 2**26, _POWER_LAW),
+        _gpu("32 rows for each warp", 2**26),
+        _gpu("equal parts of the merge path", 2**26, _POWER_LAW),
+    ),
+    "stencil": (
+        _vectors("vectors", 2**16),
+        _cpu("aligned stores across all rows", 2**16, "1"),
+        _cpu("non-temporal stores", 2**26, "all"),
+        _shared("staging a patch in shared memory", 2**26),
+        _gpu("16-byte accesses, and the rows in registers", 2**26),
     ),
 }
 

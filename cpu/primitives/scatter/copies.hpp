@@ -56,7 +56,7 @@ template <std::size_t Copies, std::size_t Ahead, class T, class Key, class Terms
 void add_unrolled(const Key* keys, Terms terms, Range slice, std::array<T*, Copies> copies) {
   constexpr std::size_t per_word = sizeof(Key) == 1 ? 1 : 2;
   using Word = std::conditional_t<per_word == 1, Key, std::uint64_t>;
-  constexpr std::size_t step = 4 * per_word;
+  constexpr std::size_t step = 8;
   std::size_t i = slice.begin;
   for (; i + step + Ahead <= slice.end; i += step) {
     std::array<Word, step / per_word> words;
@@ -109,7 +109,7 @@ std::size_t copies_stride(const Context& context, std::size_t size) {
 template <class T, class Key, class Terms>
 void scatter_into_copies(const Context& context, const Scatter<T, Key, Terms>& s) {
   const std::size_t stride = copies_stride<T>(context, s.size);
-  reduce_arrays(context, s, stride, [&](Range slice, T* table) {
+  reduce_arrays(context, s, stride, [&context, &s, stride](Range slice, T* table) {
     T* own = table == s.table ? scratch_of<T>(context, 0, stride) : table;
     add_alone(context, s, slice, table,
               has_room_to_interleave<T>(context, s.size) ? own + copy_stride<T>(s.size) : nullptr);

@@ -125,14 +125,19 @@ void reduce_slices(const Context& context, std::size_t n, T* out, Body body, Com
   }
 }
 
-/// A scan needs each slice twice: `sum(slice)`, and when all sums are known `scan(slice, all before it)`. So
-/// the array is taken in rounds, small enough that the second pass finds its slice in the core's own cache.
+/// A scan needs each slice twice. So the array is taken in rounds of so many elements, few enough that the
+/// second pass finds its slice in the core's own cache.
+template <class T>
+std::size_t scan_round(const Context& context) {
+  return round_up(context.core_cache_bytes / 4 / sizeof(T), slice_granule) * context.threads;
+}
+
+/// In each round, calls `sum(slice)`, and when all sums are known `scan(slice, all before it)`.
 template <class T, class Combine = Plus, class Sum, class Scan>
 void scan_slices(const Context& context, std::size_t n, Sum sum, Scan scan) {
   using Sums = Total<T, Combine>;
   if (context.threads == 1) return scan(Range{0, n}, Sums{Combine::template identity<T>});
-  const std::size_t round =
-      round_up(context.core_cache_bytes / 4 / sizeof(T), slice_granule) * context.threads;
+  const std::size_t round = scan_round<T>(context);
   in_team(context, [=](team::Member& me) {
     Carry<T, Combine> carry;
     for (std::size_t begin = 0; begin < n; begin += round) {

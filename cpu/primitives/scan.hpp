@@ -79,6 +79,14 @@ class LaneTotals {
   Batch<T> recent_;
 };
 
+/// From DRAM, what will be read later is fetched while this step is stored. Otherwise a team reads and writes
+/// by turns, and on an EPYC each direction has a limit of its own.
+template <Stores Kind, std::size_t Step, class T>
+void prefetch_step(const T* later) {
+  for (std::size_t k = 0; Kind == Stores::non_temporal && k < Step; k += per_line<T>)
+    prefetch_to_l2(later + k);
+}
+
 /// Scans a vector at a time. The first doublings come from unaligned loads, which leave the shuffle unit
 /// free.
 template <Stores Kind, class T, class Combine>
@@ -86,8 +94,8 @@ struct ScanByVectors {
   static constexpr Combine plus{};
   static constexpr std::size_t step = lanes<T>;
 
-  /// `n` is a multiple of `step`, and not 0. Returns the total.
-  static T scan(const T* x, T* out, std::size_t n, Total<T, Combine> before) {
+  /// `n` is a multiple of `step`, and not 0. It prefetches so many elements `ahead`. Returns the total.
+  static T scan(const T* x, T* out, std::size_t n, Total<T, Combine> before, std::size_t ahead) {
     constexpr std::size_t loaded = std::min<std::size_t>(lanes<T>, 4);
     LaneTotals<T, Combine> totals(before);
     Windows<T, Combine, loaded> windows;
@@ -106,7 +114,10 @@ struct ScanByVectors {
     while (i + (group_windows * step) <= n) {
       totals.end_group();
 #pragma GCC unroll 8
-      for (std::size_t k = 0; k < group_windows; ++k) scan_vector(x + i);
+      for (std::size_t k = 0; k < group_windows; ++k) {
+        if (k % line_vectors == 0) prefetch_step<Kind, step>(x + i + ahead);
+        scan_vector(x + i);
+      }
     }
     totals.end_group();
     while (i < n) scan_vector(x + i);
@@ -146,12 +157,12 @@ class ScanByQuads {
   static constexpr Combine plus{};
   static constexpr std::size_t step = 4 * lanes<T>;
 
-  /// `n` is a multiple of `step`, and not 0. Returns the total.
+  /// `n` is a multiple of `step`, and not 0. It prefetches so many elements `ahead`. Returns the total.
   ///
   /// A step is one long dependency chain, and the out-of-order window does not reach the next behind it,
   /// above all beside a busy SMT sibling. So the loop is software-pipelined: each iteration adds up one step,
   /// widens the one before and finishes a third.
-  static T scan(const T* x, T* out, std::size_t n, Total<T, Combine> before) {
+  static T scan(const T* x, T* out, std::size_t n, Total<T, Combine> before, std::size_t ahead) {
     LaneTotals<T, Combine> totals(before);
     Windows<T, Combine, 1> windows;
     Batch<T> ends(static_cast<T>(before));
@@ -168,6 +179,7 @@ class ScanByQuads {
       const Batch<T> last_ends = std::exchange(ends, totals.add(oldest.sums));
       const Batch<T> starts = shuffled<Earlier<1>>(last_ends, ends);
       const Batch<T> middles = plus(starts, oldest.first_pairs);
+      prefetch_step<Kind, step>(x + i + ahead);
       finish<0>(x + i, out + i, starts, middles);
       finish<1>(x + i, out + i, ends, middles);
       finish<2>(x + i, out + i, ends, middles);
@@ -202,7 +214,7 @@ class ScanByQuads {
 };
 
 template <Stores Kind, class Combine, class T>
-void scan_slice(const T* x, T* out, Range slice, Total<T, Combine> before) {
+void scan_slice(const T* x, T* out, Range slice, Total<T, Combine> before, std::size_t ahead) {
   using Wide = Total<T, Combine>;
   Carry<T, Combine> carry{before};
   std::size_t i = slice.begin;
@@ -214,7 +226,7 @@ void scan_slice(const T* x, T* out, Range slice, Total<T, Combine> before) {
   };
   const auto scan_whole_steps = [&]<class Strategy>(Strategy) {
     const std::size_t n = (slice.end - i) / Strategy::step * Strategy::step;
-    if (n > 0) carry = {static_cast<Wide>(Strategy::scan(x + i, out + i, n, carry.total()))};
+    if (n > 0) carry = {static_cast<Wide>(Strategy::scan(x + i, out + i, n, carry.total(), ahead))};
     i += n;
   };
 
@@ -229,9 +241,12 @@ void scan_slice(const T* x, T* out, Range slice, Total<T, Combine> before) {
 template <Stores Kind, class Combine, class T>
 void scan_in_slices(const Context& context, std::size_t n, const T* x, T* out) {
   constexpr bool from_dram = Kind == Stores::non_temporal;
+  const std::size_t ahead = context.threads == 1 ? page_bytes / sizeof(T) : scan_round<T>(context);
   scan_slices<T, Combine>(
       context, n, [=](Range slice) { return reduce_slice<T, Combine>(Identity{}, slice, from_dram, x); },
-      [=](Range slice, Total<T, Combine> before) { scan_slice<Kind, Combine>(x, out, slice, before); });
+      [=](Range slice, Total<T, Combine> before) {
+        scan_slice<Kind, Combine>(x, out, slice, before, ahead);
+      });
 }
 
 template <class Combine, class T>

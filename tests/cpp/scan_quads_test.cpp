@@ -35,7 +35,7 @@ TYPED_TEST(ScanOfQuads, IsExactOnSmallIntegersAtEveryCountOfSteps) {
     std::inclusive_scan(x.begin(), x.end(), expected.begin(), std::plus<>{}, T{7});
 
     Aligned<T> out(x.size());
-    EXPECT_EQ(Scan::scan(x.data(), out.data(), x.size(), 7), expected.back()) << steps;
+    EXPECT_EQ(Scan::scan(x.data(), out.data(), x.size(), 7, 0), expected.back()) << steps;
     EXPECT_EQ(out, expected) << steps;
   }
 }
@@ -43,7 +43,7 @@ TYPED_TEST(ScanOfQuads, IsExactOnSmallIntegersAtEveryCountOfSteps) {
 TEST(ScanOfFloatQuads, KeepsItsErrorOnALongRunOfOneValue) {
   const Aligned<float> x(1U << 16U, 0.1F);
   Aligned<float> out(x.size());
-  ScanByQuads<Stores::cached, float, Plus>::scan(x.data(), out.data(), x.size(), 0);
+  ScanByQuads<Stores::cached, float, Plus>::scan(x.data(), out.data(), x.size(), 0, 0);
   for (std::size_t i = 0; i < x.size(); ++i) {
     const double exact = static_cast<double>(i + 1) * x[0];
     ASSERT_NEAR(out[i], exact, 1e-6 * exact) << i;

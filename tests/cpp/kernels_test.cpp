@@ -7,6 +7,7 @@
 #include "common/check.hpp"
 #include "common/host/team.hpp"
 #include "cpu/dispatch.hpp"
+#include "cpu/workloads/gather/plan.hpp"
 #include "tests/cpp/support.hpp"
 
 namespace lanewarp::test {
@@ -103,6 +104,15 @@ TEST(CpuScatters, AreRightWhereTheSampleMisleads) {
       made_up_array(n, [](std::size_t i) { return i % 1000 != 0 && i % 3 == 0 ? i % 7 : i; });
   expect_right(cpu_cases(with_input(problem_of("scatter_add", Type::f64, n), "indices", keys), {2, 3}));
   expect_right(cpu_cases(with_input(problem_of("histogram", Type::i32, n), "keys", keys), {2, 3}));
+}
+
+TEST(CpuGather, UsesTheInstructionOnlyWhereItIsFast) {
+  using cpu::Loads;
+  EXPECT_EQ(cpu::choose_loads(1.6, 0.95), Loads::plain);                // Zen 3 in L2
+  EXPECT_EQ(cpu::choose_loads(1.3, 0.67), Loads::gather_instructions);  // slow in L1 alone
+  EXPECT_EQ(cpu::choose_loads(0.6, 1.0), Loads::gather_instructions);
+  EXPECT_EQ(cpu::choose_loads(1.0, 1.0), Loads::gather_instructions);
+  EXPECT_EQ(cpu::choose_loads(3.0, 3.0), Loads::plain);
 }
 
 TEST(CpuSpmv, GeneratesNoMoreEntriesThanItsMatrixHasPlaces) {

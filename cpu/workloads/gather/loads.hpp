@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <limits>
 #include <vector>
 
 #include "common/host/clock.hpp"
 #include "common/workloads/gather.hpp"
 #include "cpu/primitives/simd.hpp"
+#include "cpu/workloads/gather/plan.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
-
-enum class Loads : std::uint8_t { gather_instructions, plain };
 
 template <Loads Kind, class T>
 Batch<T> gather_with(const T* table, const Index* indices) {
@@ -37,10 +37,11 @@ template <Loads Kind, class T>
   return std::ranges::min(seconds);
 }
 
-/// Times both ways on scattered indices. A tie goes to the instruction.
+/// The instruction's time over that of plain loads, on scattered indices.
 template <class T>
-[[gnu::noinline]] Loads time_loads(std::size_t table_bytes) {
-  if constexpr (XSIMD_WITH_AVX2 == 0 || sizeof(T) < sizeof(Index)) return Loads::plain;
+[[gnu::noinline]] double time_loads(std::size_t table_bytes) {
+  if constexpr (XSIMD_WITH_AVX2 == 0 || sizeof(T) < sizeof(Index))
+    return std::numeric_limits<double>::infinity();
   const std::vector<T> table(table_bytes / sizeof(T));
   std::vector<Index> indices(4096);
   for (std::size_t i = 0; i < indices.size(); ++i)
@@ -51,19 +52,27 @@ template <class T>
             seconds_to_gather<Loads::plain>(table, indices);
   }
   std::ranges::sort(ratios);
-  return ratios[2] > 1.05 ? Loads::plain : Loads::gather_instructions;
+  return ratios[2];
 }
 
-/// From a table of so many KiB. Timed at the first call, since no CPUID bit tells.
+/// For a table of so many KiB. Timed at the first call, since no CPUID bit tells.
+template <class T, std::size_t KiB>
+double time_ratio() {
+  static const double ratio = time_loads<T>(KiB << 10U);
+  return ratio;
+}
+
+inline constexpr std::size_t kib_in_l1 = 4;
+
 template <class T, std::size_t KiB>
 Loads faster_from() {
-  static const Loads faster = time_loads<T>(KiB << 10U);
+  static const Loads faster = choose_loads(time_ratio<T, kib_in_l1>(), time_ratio<T, KiB>());
   return faster;
 }
 
 template <class T>
 Loads faster_from_l1() {
-  return faster_from<T, 4>();
+  return faster_from<T, kib_in_l1>();
 }
 
 template <class T>

@@ -73,10 +73,15 @@ Context context_for(const Host& host, int threads) {
   constexpr std::size_t vast_bytes = std::size_t{100} << 20U;
   std::size_t beyond = last.bytes > vast_bytes ? reached(near) / 4 : reached(last);
   if (&near == &last) beyond = 0;
+  const auto share = [&](const CacheLevel& cache) { return std::min(cache.bytes, reached(cache) / threads); };
+  constexpr std::size_t usual_l1_bytes = std::size_t{32} << 10U;
   return {.threads = threads,
-          .core_cache_bytes = std::min(near.bytes, reached(near) / static_cast<std::size_t>(threads)),
+          .core_cache_bytes = share(near),
           .cache_bytes = reached(near) + beyond,
-          .last_cache_bytes = reached(last)};
+          .last_cache_bytes = reached(last),
+          .l1_bytes = host.caches.front().level == 1 ? share(host.caches.front()) : usual_l1_bytes,
+          // It gains a tenth on a Xeon, nothing on Zen 5, and loses a tenth on Zen 3.
+          .prefetches_streams = host.identity.vendor != "AuthenticAMD"};
 }
 
 }  // namespace lanewarp::cpu

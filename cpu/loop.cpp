@@ -95,14 +95,15 @@ void plain_map(Element element, Range slice, T* out, const In*... in) {
 
 template <class L, class T>
 void plain(const loop::View<L, T>& a, const Context& context) {
-  a.with_inputs([&, element = a.element, out = a.out](const auto*... in) {
-    if constexpr (loop::is_sum<L>) {
-      reduce_slices<Wrapping<T>>(context, a.n, out,
-                                 [=](Range slice) { return plain_sum<T>(element, slice, in...); });
-    } else {
-      for_slices(context, a.n, [=](Range slice) { plain_map(element, slice, out, in...); });
-    }
-  });
+  if constexpr (loop::is_sum<L>) {
+    reduce_slices<Wrapping<T>>(context, a.n, a.out, [&a](Range slice) {
+      return a.with_inputs([&](const auto*... in) { return plain_sum<T>(a.element, slice, in...); });
+    });
+  } else {
+    for_slices(context, a.n, [&a](Range slice) {
+      a.with_inputs([&](const auto*... in) { plain_map(a.element, slice, a.out, in...); });
+    });
+  }
 }
 
 /// The same operation, which the skeletons may also hand several vectors at once.

@@ -79,11 +79,29 @@ void alone_or_in_team(const Context& context, const Body& body) {
   context.threads == 1 ? body(alone) : in_team(context, body);
 }
 
+/// How a body reaches the team: in registers if it fits, and otherwise where it lies. A copy's wide loads
+/// cannot be forwarded from the stores that have just made the body, so in a kept team they would wait until
+/// the last barrier's store has left the core.
+template <class Body>
+using Passed = std::conditional_t<sizeof(Body) <= 2 * sizeof(void*), Body, const Body&>;
+
+/// After a fork, each thread fetches the body from this one's cache, so it lies on as few lines as it can.
+template <class Body>
+[[gnu::noinline]] void slices_in_team(const Context& context, std::size_t n, Passed<Body> body) {
+  if (context.member == nullptr) {
+    const auto in_each [[gnu::aligned(line_bytes)]] = [n, body](const team::Member& me) {
+      Body{body}(slice_of({0, n}, me));
+    };
+    return team::in_parallel(context.threads, in_each);
+  }
+  Body{body}(slice_of({0, n}, *context.member));
+  context.member->barrier();
+}
+
 /// Each thread calls a copy of `body`, as under `firstprivate`.
 template <class Body>
 void for_slices(const Context& context, std::size_t n, Body body) {
-  if (context.threads == 1) return body(Range{0, n});
-  in_team(context, [n, body](const team::Member& me) { Body{body}(slice_of({0, n}, me)); });
+  context.threads == 1 ? body(Range{0, n}) : slices_in_team<Body>(context, n, body);
 }
 
 /// What `body` returns for each slice, combined in the threads' order, so that the bits never vary. It always
@@ -101,8 +119,8 @@ Result combine_slices(const Context& context, std::size_t n, Body body, Combine 
 }
 
 /// A kept team's barrier carries the threads' results.
-template <class Result, class T, class Body, class Combine>
-[[gnu::noinline]] void reduce_in_team(const Context& context, std::size_t n, T* out, const Body& body,
+template <class Result, class Body, class T, class Combine>
+[[gnu::noinline]] void reduce_in_team(const Context& context, std::size_t n, T* out, Passed<Body> body,
                                       Combine combine) {
   if (context.member == nullptr) {
     *out = static_cast<T>(combine_slices<Result>(context, n, body, combine));
@@ -121,7 +139,7 @@ void reduce_slices(const Context& context, std::size_t n, T* out, Body body, Com
   if (context.threads == 1) {
     *out = static_cast<T>(Result{body(Range{0, n})});
   } else {
-    reduce_in_team<Result>(context, n, out, Body(body), combine);
+    reduce_in_team<Result, Body>(context, n, out, body, combine);
   }
 }
 

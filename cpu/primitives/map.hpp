@@ -56,25 +56,40 @@ template <class Op, class T, class... In>
 }
 
 template <class Op, class T, class... In>
-void map_by_lines(Op op, Range slice, T* out, const In*... in) {
-  const auto body = [&](Range steps) {
-    for (std::size_t i = steps.begin; i < steps.end; i += per_line<T>)
-      map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + i, (in + i)...);
-  };
-  map_in_steps<per_line<T>>(body, op, slice, out, in...);
+[[gnu::noinline]] void map_short_slices(const Context& context, std::size_t n, Op op, T* out,
+                                        const In*... in) {
+  for_slices(context, n,
+             [=](Range slice) { map_short(op, slice.size(), out + slice.begin, (in + slice.begin)...); });
 }
 
-/// From DRAM a core is bound by the misses that it keeps in flight. Two streams through each array, and a
-/// prefetch a page ahead, where the hardware's stops, were 1.1 times as fast on a Xeon, and no slower on an
-/// EPYC.
+/// With vectors narrower than a line, the loads for two lines go before their stores. Just past L1 that was
+/// 1.07 times as fast on Zen 3.
 template <class Op, class T, class... In>
-void map_from_dram(Op op, Range slice, T* out, const In*... in) {
+void map_by_lines(Op op, Range slice, T* out, const In*... in) {
+  constexpr std::size_t step = (line_vectors == 1 ? 1 : 2) * per_line<T>;
+  const auto body = [&](Range steps) {
+    for (std::size_t i = steps.begin; i < steps.end; i += step) {
+      std::array<Batch<SumOf<T>>, step / lanes<T>> results;
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < results.size(); ++k) results[k] = op(load(in + i + (k * lanes<T>))...);
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < results.size(); ++k)
+        store<Stores::cached>(out + i + (k * lanes<T>), results[k]);
+    }
+  };
+  map_in_steps<step>(body, op, slice, out, in...);
+}
+
+/// From DRAM a core is bound by the misses that it keeps in flight. So there are two streams through each
+/// array, and perhaps a prefetch a page ahead, where the hardware's stops.
+template <class Op, class T, class... In>
+void map_from_dram(Op op, Range slice, bool prefetches, T* out, const In*... in) {
   const auto body = [&](Range steps) {
     const std::size_t half = steps.size() / 2;
     for (std::size_t i = steps.begin; i < steps.begin + half; i += 2 * per_line<T>) {
 #pragma GCC unroll 4
       for (const std::size_t at : {i, i + per_line<T>, i + half, i + half + per_line<T>}) {
-        (prefetch_to_l2(in + at + (page_bytes / sizeof(In))), ...);
+        if (prefetches) (prefetch_to_l2(in + at + (page_bytes / sizeof(In))), ...);
         map_vectors<Stores::non_temporal, per_line<T> / lanes<T>>(op, out + at, (in + at)...);
       }
     }
@@ -123,12 +138,14 @@ void map_changed_lines(Op op, Range slice, T* out, const In*... in) {
 template <class Op, class T>
 bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dram) {
   const std::size_t lines = n / per_line<T>;
-  if (lines < 512) return false;  // even the first sample would show in the time
+  const auto changes = [&](std::size_t line) { return changes_line(op, first + (line * per_line<T>)); };
+  // Samples show in a short call's time, so there the first lines, which are needed anyway, may decide.
+  if (lines < 512 || (lines < 8192 && changes(0) && changes(1) && changes(2) && changes(3))) return false;
   const std::size_t samples = std::bit_floor(std::min<std::size_t>(lines / 16, 64));
-  const std::size_t apart = (lines >> std::countr_zero(samples)) * per_line<T>;
+  const std::size_t apart = lines >> std::countr_zero(samples);
   const std::size_t most_changed = (samples - 1) / (from_dram ? (XSIMD_WITH_AVX512F != 0 ? 2 : 8) : 4);
   for (std::size_t k = 0, changed = 0; k < samples; ++k) {
-    if (changes_line(op, first + (k * apart)) && ++changed > most_changed) return false;
+    if (changes(k * apart) && ++changed > most_changed) return false;
   }
   return true;
 }
@@ -142,20 +159,19 @@ template <class Op, class T, class... In>
 [[gnu::noinline]] void map_long(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
   // In place the lines are read anyway, so a non-temporal store would save nothing.
   const bool in_place = ((out == in) || ...);
-  const std::size_t bytes = item_bytes(out, in...);
-  const bool from_dram = outgrows_cache(context, n * bytes);
+  const bool from_dram = outgrows_cache(context, n * item_bytes(out, in...));
+  const bool prefetches = context.prefetches_streams;
   for_slices(context, n, [=](Range slice) {
     if constexpr (Interleaved<Op>) {
       from_dram && !in_place ? map_interleaved<Stores::non_temporal>(op, slice, out, in...)
                              : map_interleaved<Stores::cached>(op, slice, out, in...);
     } else {
-      if (is_short(slice.size() * bytes, out + slice.begin))
-        return map_short(op, slice.size(), out + slice.begin, (in + slice.begin)...);
       if constexpr (Guarded<Op, T>) {
         if (is_worth_skipping(op, first_of(in...) + slice.begin, slice.size(), from_dram))
           return map_changed_lines(op, slice, out, in...);
       }
-      from_dram && !in_place ? map_from_dram(op, slice, out, in...) : map_by_lines(op, slice, out, in...);
+      from_dram && !in_place ? map_from_dram(op, slice, prefetches, out, in...)
+                             : map_by_lines(op, slice, out, in...);
     }
   });
 }
@@ -164,8 +180,9 @@ template <class Op, class T, class... In>
 template <class Op, class T, class... In>
 void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
   if constexpr (!Interleaved<Op>) {
-    if (context.threads == 1 && is_short(n * item_bytes(out, in...), out))
-      return map_short(op, n, out, in...);
+    if (is_short(context, n * item_bytes(out, in...), out))
+      return context.threads == 1 ? map_short(op, n, out, in...)
+                                  : map_short_slices(context, n, op, out, in...);
   }
   map_long(context, n, op, out, in...);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "common/carry.hpp"
 #include "cpu/primitives/simd.hpp"
@@ -17,11 +18,9 @@ inline constexpr std::size_t row_vectors = 8;
 
 /// The rows that are added up before their sum moves to the carry. An f32 element then passes through at most
 /// 3 + 10 rounded additions and one last rounding, which bounds the error by 9e-7 for any data and any
-/// length. For f64 the bound is 8e-15. What is not rounded needs no blocks.
-template <class T, class Combine>
-inline constexpr std::size_t block_rows = !is_rounded<T, Combine>    ? std::size_t{1} << 40U
-                                          : std::is_same_v<T, float> ? 11
-                                                                     : 64;
+/// length. For f64 the bound is 8e-15.
+template <class T>
+inline constexpr std::size_t block_rows = std::is_same_v<T, float> ? 11 : 64;
 
 /// The two halves of `block` as doubles, added.
 template <class Arch>
@@ -52,7 +51,11 @@ class LaneCarry {
   }
 
   Wide total() const {
-    if constexpr (!is_rounded<T, Combine>) {
+    if constexpr (std::is_integral_v<T>) {  // the compiler's shuffles are cheaper than xsimd's
+      std::array<Wide, lanes<T>> each;
+      sum_.store_unaligned(each.data());
+      return std::accumulate(each.begin(), each.end(), Wide{Combine::template identity<T>}, Combine{});
+    } else if constexpr (!is_rounded<T, Combine>) {
       return xsimd::reduce(Combine{}, sum_);
     } else if constexpr (std::is_same_v<T, double>) {
       return xsimd::reduce_add(xsimd::select(xsimd::isnan(lost_), sum_, sum_ + lost_));
@@ -119,18 +122,19 @@ template <class T, class Combine, Level From, class Term>
   return reduce_in_pairs<Combine, accumulators>([&](std::size_t a) { return sums[a]; });
 }
 
-/// The sum of `steps`, which is a whole number of rows and not empty.
+/// The sum of `steps`, which is a whole number of rows and not empty. What is not rounded is one block.
 template <class T, class Combine, Level From, class Op, class... In>
 [[gnu::always_inline]] inline Total<T, Combine> reduce_rows(Op op, Range steps, const In*... in) {
-  constexpr std::size_t block = block_rows<T, Combine> * row_vectors * lanes<T> / streams<From>;
+  constexpr bool has_blocks = is_rounded<T, Combine>;
+  constexpr std::size_t block = block_rows<T> * row_vectors * lanes<T> / streams<From>;
   const std::size_t apart = steps.size() / streams<From>;
   const std::size_t end = steps.begin + apart;
   const auto block_at = [&](std::size_t i) __attribute__((always_inline)) {
     return reduce_block<T, Combine, From>([=](std::size_t k) { return op(load(in + k)...); },
-                                          {i, std::min(end, i + block)}, apart);
+                                          {i, has_blocks ? std::min(end, i + block) : end}, apart);
   };
   LaneCarry<T, Combine> carry(block_at(steps.begin));
-  for (std::size_t i = steps.begin + block; i < end; i += block) carry.add(block_at(i));
+  for (std::size_t i = steps.begin + block; has_blocks && i < end; i += block) carry.add(block_at(i));
   return carry.total();
 }
 
@@ -166,20 +170,32 @@ template <class T, class Combine, class Op, class... In>
   return sum;
 }
 
-template <class Combine, class Op, class T, class... In>
-[[gnu::noinline]] void store_with_edge(Total<T, Combine> sum, Op op, Range edge, T* result, const In*... in) {
-  *result = static_cast<T>(Combine{}(sum, reduce_edge<T, Combine>(op, edge, in...)));
+template <class T, class Combine, class Op, class Out, class... In>
+[[gnu::noinline]] void store_with_edge(Total<T, Combine> sum, Op op, Range edge, Out* result,
+                                       const In*... in) {
+  *result = static_cast<Out>(Combine{}(sum, reduce_edge<T, Combine>(op, edge, in...)));
 }
 
 /// For what `is_short`.
-template <class Combine, class Op, class T, class... In>
-[[gnu::noinline]] void reduce_short(Op op, std::size_t n, T* result, const In*... in) {
+template <class T, class Combine, class Op, class Out, class... In>
+[[gnu::noinline]] void reduce_short(Op op, std::size_t n, Out* result, const In*... in) {
   const std::size_t whole = n / (row_vectors * lanes<T>)*(row_vectors * lanes<T>);
   Total<T, Combine> sum = Combine::template identity<T>;
   if (whole > 0) [[likely]]
     sum = reduce_rows<T, Combine, Level::l1>(op, {0, whole}, in...);
-  if (whole < n) return store_with_edge<Combine>(sum, op, {whole, n}, result, in...);
-  *result = static_cast<T>(sum);
+  if (whole < n) return store_with_edge<T, Combine>(sum, op, {whole, n}, result, in...);
+  *result = static_cast<Out>(sum);
+}
+
+template <class Combine, class Op, class T, class... In>
+[[gnu::noinline]] void reduce_short_slices(const Context& context, std::size_t n, Op op, T* result,
+                                           const In*... in) {
+  const auto reduce = [=](Range slice) {
+    Total<T, Combine> sum;
+    reduce_short<T, Combine>(op, slice.size(), &sum, (in + slice.begin)...);
+    return sum;
+  };
+  reduce_slices<Total<T, Combine>>(context, n, result, reduce, Combine{});
 }
 
 template <class Combine, class Op, class T, class... In>
@@ -192,8 +208,10 @@ template <class Combine, class Op, class T, class... In>
 template <class Combine, class Op, class T, class... In>
 void map_reduce(const Context& context, std::size_t n, Op op, T* result, const In*... in) {
   if constexpr (!Interleaved<Op>) {
-    if (context.threads == 1 && is_short(n * (sizeof(In) + ...), first_of(in...)))
-      return reduce_short<Combine>(op, n, result, in...);
+    if (is_short(context, n * (sizeof(In) + ...), first_of(in...))) {
+      return context.threads == 1 ? reduce_short<T, Combine>(op, n, result, in...)
+                                  : reduce_short_slices<Combine>(context, n, op, result, in...);
+    }
   }
   reduce_long<Combine>(context, n, op, result, in...);
 }

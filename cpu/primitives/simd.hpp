@@ -158,13 +158,11 @@ Range whole_steps(Range slice, const T* array) {
   return {begin, begin + ((slice.end - begin) / Step * Step)};
 }
 
-inline constexpr std::size_t l1_bytes = std::size_t{48} << 10U;  ///< on the x86 cores that have most
-
-/// Whether the data may lie within L1, and need no peeling. Such a call takes tens of nanoseconds, of which
-/// a stack frame would be a tenth, so it has a leaf function of its own.
+/// Whether each thread's slice of the data lies within its L1, and needs no peeling. Such a call takes tens
+/// of nanoseconds, of which a stack frame would be a tenth, so it has a leaf function of its own.
 template <class T>
-bool is_short(std::size_t bytes, const T* array) {
-  return bytes <= l1_bytes && until_line(array) == 0;
+bool is_short(const Context& context, std::size_t bytes, const T* array) {
+  return bytes <= context.l1_bytes * context.threads && until_line(array) == 0;
 }
 
 /// An ordinary store first reads its line into the cache (a read for ownership). That is wasted on an output

@@ -21,6 +21,13 @@ TEST(Topology, GivesKernelsTheCachesThatTheirThreadsReach) {
   EXPECT_EQ(cpu::context_for(host, 8).core_cache_bytes, std::size_t{512} << 10U);
 }
 
+TEST(Topology, GivesEachThreadItsShareOfL1) {
+  const Host host = detect_host("l2:2(size=1MiB) l1d:1(size=48KiB) core:1 pu:2");
+  EXPECT_EQ(cpu::context_for(host, 2).l1_bytes, std::size_t{48} << 10U);
+  EXPECT_EQ(cpu::context_for(host, 4).l1_bytes, std::size_t{24} << 10U);
+  EXPECT_EQ(cpu::context_for(detect_host("l2:2(size=1MiB) core:1 pu:1"), 2).l1_bytes, std::size_t{32} << 10U);
+}
+
 TEST(Topology, DoesNotCountOnAServersVastLastCache) {
   EXPECT_EQ(cpu::context_for(detect_host("l3:1(size=300MiB) l2:16(size=2MiB) core:1 pu:1"), 16).cache_bytes,
             std::size_t{40} << 20U);

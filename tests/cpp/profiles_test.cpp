@@ -68,6 +68,11 @@ TEST(CpuProfiles, CountCachesOfDifferentSizes) {
   EXPECT_EQ(cpu_named("core-i9-13900k").caches.at(1).total_bytes(), 32 * mebibyte);
 }
 
+TEST(CpuProfiles, PrefetchStreamsOnIntelAndNotOnAmd) {
+  EXPECT_TRUE(cpu::context_for(cpu_named("two-xeon-gold-6338"), 1).prefetches_streams);
+  EXPECT_FALSE(cpu::context_for(cpu_named("ryzen-9-7950x3d"), 1).prefetches_streams);
+}
+
 TEST(CpuProfiles, AreNamedSoThatTheyCanBeCited) {
   const TemporaryFolder root;
   Machine machine = machine_of("ryzen-ai-9-hx-370", "rtx-4060-laptop");

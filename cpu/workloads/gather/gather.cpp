@@ -60,13 +60,13 @@ void gather_by(Loads loads, const Gather<T>& a, Range slice) {
 template <Stores Kind, class T>
 void gather_slice(const Gather<T>& a, const Context& context, Range slice) {
   const std::size_t table_bytes = a.table_size * sizeof(T);
-  const bool all_in_l1 = table_bytes + (slice.size() * (sizeof(Index) + sizeof(T))) < l1_bytes;
+  const bool all_in_l1 = table_bytes + (slice.size() * (sizeof(Index) + sizeof(T))) < context.l1_bytes;
   if (all_in_l1 && faster_from_l1<T>() == Loads::gather_instructions)
     return gather_lines<Loads::gather_instructions, Stores::cached, 0, 8>(a.table, a.indices, a.out, slice);
-  const bool misses = table_bytes > l1_bytes && misses_l1<T>(a.indices, slice);
+  const bool misses = table_bytes > context.l1_bytes && misses_l1<T>(context, a.indices, slice);
   if (misses && table_bytes > context.last_cache_bytes / 2)
     return gather_by<Kind, 32>(faster_from_l1<T>(), a, slice);
-  if (misses && table_bytes <= 2 * l1_bytes)  // half of it is still found there
+  if (misses && table_bytes <= 2 * context.l1_bytes)  // half of it is still found there
     return gather_by<Kind, 0>(faster_from<T, 64>(), a, slice);
   gather_by<Kind, 0>(misses ? faster_from_l2<T>() : faster_from_l1<T>(), a, slice);
 }

@@ -82,14 +82,14 @@ Loads faster_from_l2() {
 
 /// Whether the indices move through a good part of L1 within a few hundred elements, at half of a few places.
 template <class T>
-bool misses_l1(const Index* indices, Range slice) {
+bool misses_l1(const Context& context, const Index* indices, Range slice) {
   constexpr std::size_t samples = 8;
   constexpr std::size_t later = 256;
   const std::size_t apart = slice.size() / samples;
   std::size_t far = 0;
   for (std::size_t k = 0; apart > later && k < samples; ++k) {
     const Index* at = indices + slice.begin + (k * apart);
-    far += std::abs(at[later] - at[0]) * sizeof(T) > l1_bytes / 4 ? 1 : 0;
+    far += std::abs(at[later] - at[0]) * sizeof(T) > context.l1_bytes / 4 ? 1 : 0;
   }
   return far >= samples / 2;
 }

@@ -142,9 +142,10 @@ void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index en
   constexpr Index longest_unrolled = 9;
   constexpr Index rows_between_tests = 64;
   const std::size_t x_bytes = a.columns * sizeof(T);
-  const bool x_misses = x_bytes > context.core_cache_bytes / 4 &&
-                        misses_l1<T>(a.indices, {static_cast<std::size_t>(a.indptr[row]),
-                                                 static_cast<std::size_t>(a.indptr[end])});
+  const bool x_misses =
+      x_bytes > context.core_cache_bytes / 4 &&
+      misses_l1<T>(context, a.indices,
+                   {static_cast<std::size_t>(a.indptr[row]), static_cast<std::size_t>(a.indptr[end])});
   while (row < end) {
     const Index length = a.indptr[row + 1] - a.indptr[row];
     [&]<Index... Less>(std::integer_sequence<Index, Less...>) {

@@ -80,7 +80,7 @@ Context context_for(const Host& host, int threads) {
           .cache_bytes = reached(near) + beyond,
           .last_cache_bytes = reached(last),
           .l1_bytes = host.caches.front().level == 1 ? share(host.caches.front()) : usual_l1_bytes,
-          // It gains a tenth on a Xeon, nothing on Zen 5, and loses a tenth on Zen 3.
+          // With two streams it gained a tenth on a Xeon. It loses a tenth on Zen 3.
           .prefetches_streams = host.identity.vendor != "AuthenticAMD"};
 }
 

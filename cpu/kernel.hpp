@@ -22,7 +22,7 @@ struct Context {
   void* scratch = nullptr;           ///< aligned to a cache line, with its pages in place
   team::Member* member = nullptr;    ///< in a kept team, where every thread makes the call: this thread
   std::size_t l1_bytes = 0;          ///< one thread's share of its L1
-  bool prefetches_streams = true;    ///< whether a software prefetch speeds up a loop that streams from DRAM
+  bool prefetches_streams = true;    ///< whether `map` prefetches its inputs from DRAM
 };
 
 using Function = ViewFunction<void, Context>;

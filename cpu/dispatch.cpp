@@ -81,7 +81,9 @@ Context context_for(const Host& host, int threads) {
           .last_cache_bytes = reached(last),
           .l1_bytes = host.caches.front().level == 1 ? share(host.caches.front()) : usual_l1_bytes,
           // With two streams it gained a tenth on a Xeon. It loses a tenth on Zen 3.
-          .prefetches_streams = host.identity.vendor != "AuthenticAMD"};
+          .prefetches_streams = host.identity.vendor != "AuthenticAMD",
+          // Where few lines change, masks are faster on Zen 3 and Zen 5, and branches on Ice Lake.
+          .skips_by_branches = host.identity.vendor == "GenuineIntel"};
 }
 
 }  // namespace lanewarp::cpu

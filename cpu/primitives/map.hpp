@@ -1,22 +1,14 @@
 // The tuned element-wise loop: out[i] = op(in[i]...).
 #pragma once
 
-#include <algorithm>
-#include <bit>
+#include <array>
 
 #include "common/ops.hpp"
 #include "cpu/primitives/simd.hpp"
+#include "cpu/primitives/skip_lines.hpp"
 #include "cpu/threads.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
-
-/// Whether `op` changes any element of the line's worth that starts at `first`.
-template <class Op, class T>
-bool changes_line(const Op& op, const T* first) {
-  auto active = op.active(load(first));
-  for (std::size_t k = lanes<T>; k < per_line<T>; k += lanes<T>) active = active | op.active(load(first + k));
-  return xsimd::any(active);
-}
 
 template <Stores Kind, std::size_t Vectors, class Op, class T, class... In>
 [[gnu::always_inline]] inline void map_vectors(const Op& op, T* out, const In*... in) {
@@ -111,43 +103,16 @@ void map_interleaved(Op op, Range slice, T* out, const In*... in) {
   finish_stores<Kind>();
 }
 
-/// A line that does not change is neither read nor dirtied. A branch for each line would be mispredicted, so
-/// up to 64 lines are first tested into a mask.
-template <class Op, class T, class... In>
-void map_changed_lines(Op op, Range slice, T* out, const In*... in) {
-  const auto body = [&](Range steps) {
-    for (std::size_t i = steps.begin; i < steps.end; i += 64 * per_line<T>) {
-      const std::size_t lines = std::min<std::size_t>(64, (steps.end - i) / per_line<T>);
-      std::uint64_t changed = 0;
-#pragma GCC unroll 4
-      for (std::size_t k = 0; k < lines; ++k)
-        changed |= std::uint64_t{changes_line(op, first_of(in...) + i + (k * per_line<T>))} << k;
-      for (; changed != 0; changed &= changed - 1) {
-        const std::size_t at = i + (std::countr_zero(changed) * per_line<T>);
-        map_vectors<Stores::cached, line_vectors>(op, out + at, (in + at)...);
-      }
-    }
+template <bool ByBranches, class Op, class T, class... In>
+[[gnu::noinline]] void map_changed_lines(Op op, Range slice, T* out, const In*... in) {
+  const auto map_line = [&](std::size_t i) {
+    map_vectors<Stores::cached, line_vectors>(op, out + i, (in + i)...);
+  };
+  const auto body = [&](Range lines) {
+    ByBranches ? visit_by_branches(op, first_of(in...), lines, map_line)
+               : visit_by_masks(op, first_of(in...), lines, map_line);
   };
   map_in_steps<per_line<T>>(body, op, slice, out, in...);
-}
-
-/// Testing each line costs a quarter of the time in L1, and from DRAM the lines that are left defeat the
-/// prefetchers. So it is done only if at most a quarter of the sampled lines change, or from DRAM an eighth.
-/// With AVX-512 that is half: skipping must there keep up with the compiler's masked loads, which fetch no
-/// line for an empty mask.
-template <class Op, class T>
-bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool from_dram) {
-  const std::size_t lines = n / per_line<T>;
-  const auto changes = [&](std::size_t line) { return changes_line(op, first + (line * per_line<T>)); };
-  // Samples show in a short call's time, so there the first lines, which are needed anyway, may decide.
-  if (lines < 512 || (lines < 8192 && changes(0) && changes(1) && changes(2) && changes(3))) return false;
-  const std::size_t samples = std::bit_floor(std::min<std::size_t>(lines / 16, 64));
-  const std::size_t apart = lines >> std::countr_zero(samples);
-  const std::size_t most_changed = (samples - 1) / (from_dram ? (XSIMD_WITH_AVX512F != 0 ? 2 : 8) : 4);
-  for (std::size_t k = 0, changed = 0; k < samples; ++k) {
-    if (changes(k * apart) && ++changed > most_changed) return false;
-  }
-  return true;
 }
 
 template <class T, class... In>
@@ -161,14 +126,17 @@ template <class Op, class T, class... In>
   const bool in_place = ((out == in) || ...);
   const bool from_dram = outgrows_cache(context, n * item_bytes(out, in...));
   const bool prefetches = context.prefetches_streams;
+  const bool by_branches = context.skips_by_branches;
   for_slices(context, n, [=](Range slice) {
     if constexpr (Interleaved<Op>) {
       from_dram && !in_place ? map_interleaved<Stores::non_temporal>(op, slice, out, in...)
                              : map_interleaved<Stores::cached>(op, slice, out, in...);
     } else {
       if constexpr (Guarded<Op, T>) {
-        if (is_worth_skipping(op, first_of(in...) + slice.begin, slice.size(), from_dram))
-          return map_changed_lines(op, slice, out, in...);
+        if (is_worth_skipping(op, first_of(in...) + slice.begin, slice.size(), by_branches, from_dram)) {
+          return by_branches ? map_changed_lines<true>(op, slice, out, in...)
+                             : map_changed_lines<false>(op, slice, out, in...);
+        }
       }
       from_dram && !in_place ? map_from_dram(op, slice, prefetches, out, in...)
                              : map_by_lines(op, slice, out, in...);
@@ -180,9 +148,14 @@ template <class Op, class T, class... In>
 template <class Op, class T, class... In>
 void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) {
   if constexpr (!Interleaved<Op>) {
-    if (is_short(context, n * item_bytes(out, in...), out))
-      return context.threads == 1 ? map_short(op, n, out, in...)
-                                  : map_short_slices(context, n, op, out, in...);
+    if (is_short(context, n * item_bytes(out, in...), out)) {
+      if (context.threads > 1) return map_short_slices(context, n, op, out, in...);
+      if constexpr (Guarded<Op, T>) {
+        if (context.skips_by_branches && starts_sparse<2>(op, first_of(in...), n)) [[unlikely]]
+          return map_changed_lines<true>(op, {0, n}, out, in...);
+      }
+      return map_short(op, n, out, in...);
+    }
   }
   map_long(context, n, op, out, in...);
 }

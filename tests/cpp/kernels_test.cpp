@@ -142,8 +142,14 @@ TEST(CpuIrregularWorkloads, AreRightOnAwkwardInputs) {
 /// Few enough pass that the tuned kernel skips lines, and the last mask of lines is a short one.
 TEST(CpuCondAdd, IsRightWhereItSkipsLines) {
   for (const Type type : all_types) {
-    for (const std::size_t n : {4096, 4097, 5000, 70'001})
-      expect_right(cpu_cases(problem_of("cond_add", type, n, {{"selectivity", "0.003"}}), {1, 3}));
+    for (const std::size_t n : {31, 32, 33, 1000, 4096, 4097, 5000, 70'001, 400'003}) {
+      const Problem problem = problem_of("cond_add", type, n, {{"selectivity", "0.01"}});
+      for (const auto& [threads, by_branches] : {std::pair(1, true), {1, false}, {3, true}, {3, false}}) {
+        cpu::Context context = cpu::context_for(machine().host, threads);
+        context.skips_by_branches = by_branches;
+        expect_right_in(problem, context, Team::forked);
+      }
+    }
   }
 }
 

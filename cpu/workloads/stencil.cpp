@@ -48,21 +48,20 @@ void simple_stencil(const Stencil<T>& a, const Context& context) {
              [&a](Range slice) { for_rows(a, slice, [&a](Range cells) { mean_vectors(a, cells); }); });
 }
 
-/// The rows are one run of aligned vectors, so that none has a head or a tail. A vector that holds a row's
-/// last cell or the next one's first blends those in. Rows must be longer than a vector.
-template <Stores Kind, class T>
-void mean_across_rows(Stencil<T> a, Range slice) {
-  const Range middle = copy_outer_rows(a, slice);
-  const Range steps = whole_steps<lanes<T>>(middle, a.out);
-  for (const Range edge : {Range{middle.begin, steps.begin}, Range{steps.end, middle.end}}) {
-    for (std::size_t i = edge.begin; i < edge.end; ++i) a.out[i] = a.result_at(i, i % a.width);
-  }
-  if (steps.size() == 0) return;
+template <class T>
+Batch<T> means_at(const Stencil<T>& a, std::size_t i) {
+  return MeanOfFour{}(load(a.x + i - a.width), load(a.x + i + a.width), load(a.x + i - 1), load(a.x + i + 1));
+}
 
-  const auto mean = [&a](std::size_t i) {
-    return MeanOfFour{}(load(a.x + i - a.width), load(a.x + i + a.width), load(a.x + i - 1),
-                        load(a.x + i + 1));
-  };
+/// The same, but a lane whose mark is not zero lies on the border, and keeps its value.
+template <class T>
+Batch<T> means_or_border_at(const Stencil<T>& a, std::size_t i, const T* marks) {
+  return xsimd::select(load(marks) != T{0}, load(a.x + i), means_at(a, i));
+}
+
+/// Only a vector that holds a row's last cell or the next one's first has a border to blend in.
+template <Stores Kind, class T>
+void mean_long_rows(Stencil<T> a, Range steps) {
   static constexpr auto border_pair = [] {
     std::array<T, 3 * lanes<T>> marks{};
     marks[lanes<T> - 1] = marks[lanes<T>] = 1;
@@ -71,12 +70,37 @@ void mean_across_rows(Stencil<T> a, Range slice) {
   std::size_t next_row = round_up(steps.begin, a.width);
   for (std::size_t i = steps.begin; i < steps.end; i += lanes<T>) {
     for (const std::size_t end = std::min(steps.end, next_row - lanes<T>); i < end; i += lanes<T>)
-      store<Kind>(a.out + i, mean(i));
+      store<Kind>(a.out + i, means_at(a, i));
     if (i == steps.end) break;
-    const auto is_border = load(&border_pair[lanes<T> + i - next_row]) != T{0};
-    store<Kind>(a.out + i, xsimd::select(is_border, load(a.x + i), mean(i)));
+    store<Kind>(a.out + i, means_or_border_at(a, i, &border_pair[lanes<T> + i - next_row]));
     if (next_row < i + lanes<T>) next_row += a.width;
   }
+}
+
+/// Where a row is no longer than a vector, every vector has a border, whose marks repeat.
+template <Stores Kind, class T>
+void mean_short_rows(Stencil<T> a, Range steps) {
+  std::array<T, 3 * lanes<T>> marks{};
+  for (std::size_t first = 0; first < 2 * lanes<T>; first += a.width)
+    marks[first] = marks[first + a.width - 1] = 1;
+  const std::size_t advance = lanes<T> % a.width;
+  for (std::size_t i = steps.begin, column = i % a.width; i < steps.end; i += lanes<T>) {
+    store<Kind>(a.out + i, means_or_border_at(a, i, &marks[column]));
+    column += advance;
+    if (column >= a.width) column -= a.width;
+  }
+}
+
+/// The rows are one run of aligned vectors, so that none has a head or a tail.
+template <Stores Kind, class T>
+void mean_across_rows(Stencil<T> a, Range slice) {
+  const Range middle = copy_outer_rows(a, slice);
+  const Range steps = whole_steps<lanes<T>>(middle, a.out);
+  for (const Range edge : {Range{middle.begin, steps.begin}, Range{steps.end, middle.end}}) {
+    for (std::size_t i = edge.begin; i < edge.end; ++i) a.out[i] = a.result_at(i, i % a.width);
+  }
+  if (steps.size() == 0) return;
+  a.width > lanes<T> ? mean_long_rows<Kind>(a, steps) : mean_short_rows<Kind>(a, steps);
   finish_stores<Kind>();
 }
 
@@ -84,7 +108,6 @@ template <class T>
 void tuned_stencil(const Stencil<T>& a, const Context& context) {
   const bool from_dram = outgrows_cache(context, 2 * a.n * sizeof(T));
   for_slices(context, a.n, [&](Range slice) {
-    if (a.width <= lanes<T>) return for_rows(a, slice, [&a](Range cells) { mean_vectors(a, cells); });
     from_dram ? mean_across_rows<Stores::non_temporal>(a, slice) : mean_across_rows<Stores::cached>(a, slice);
   });
 }

@@ -55,7 +55,8 @@ std::vector<Problem> awkward_problems() {
   for (const char* selectivity : {"0", "1"})
     problems.push_back(problem_of("compact", f32, 70'001, {{"selectivity", selectivity}}));
   problems.push_back(problem_of("compact", f64, 70'001, {{"order", "sorted"}}));
-  for (const char* width : {"1", "2", "3", "4", "8", "9", "16", "17", "33", "1000", "2000", "4000"}) {
+  for (const char* width :
+       {"1", "2", "3", "4", "5", "7", "8", "9", "15", "16", "17", "33", "1000", "2000", "4000"}) {
     problems.push_back(problem_of("stencil", f32, 4000, {{"width", width}}));
     problems.push_back(problem_of("stencil", f64, 4001, {{"width", width}}));
   }

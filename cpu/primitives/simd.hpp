@@ -87,17 +87,18 @@ inline void store_unaligned(Half* to, Batch<float> values) { to_halves(values).s
 using SimdTypes = WithI64;
 #endif
 
-/// One vector of table[indices[k]], by a load for each lane. The load ports bound that, so the indices are
-/// loaded two at a time.
+/// indices[k]. The load ports bound a gather by plain loads, so two neighbours share one load.
+inline std::uint32_t paired_index(const Index* indices, std::size_t k) {
+  std::uint64_t pair = 0;
+  std::memcpy(&pair, indices + (k / 2 * 2), sizeof(pair));
+  return static_cast<std::uint32_t>(pair >> (32 * (k % 2)));
+}
+
+/// One vector of table[indices[k]], by a load for each lane.
 template <class T, class Arch = xsimd::default_arch>
 xsimd::batch<T, Arch> gather_by_loads(const T* table, const Index* indices) {
-  const auto index = [indices](std::size_t lane) {
-    std::uint64_t pair = 0;
-    std::memcpy(&pair, indices + (lane / 2 * 2), sizeof(pair));
-    return static_cast<std::uint32_t>(pair >> (32 * (lane % 2)));
-  };
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return xsimd::batch<T, Arch>(table[index(Lane)]...);
+    return xsimd::batch<T, Arch>(table[paired_index(indices, Lane)]...);
   }(std::make_index_sequence<xsimd::batch<T, Arch>::size>{});
 }
 

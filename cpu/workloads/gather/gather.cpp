@@ -25,9 +25,28 @@ void simple_gather(const Gather<T>& a, const Context& context) {
   gather_vectors(a, my_slice(a.n));
 }
 
-/// The same loop with aligned stores, which may be non-temporal. A gather instruction merges into its
-/// register, and so waits for that one's last value: several `Together` get a register each. The table's
-/// lines are prefetched so many elements `Ahead`, if any.
+/// A gather instruction merges into its register, and so waits for that one's last value: several `Together`
+/// get a register each. A 16-bit value costs a shuffle to insert into a vector, which is more than its store.
+template <Loads How, Stores Kind, std::size_t Together, class T>
+[[gnu::always_inline]] inline void gather_step(const T* table, const Index* indices, T* out) {
+  if constexpr (sizeof(T) < sizeof(Index) && Kind == Stores::cached) {
+#pragma GCC unroll 32
+    for (std::size_t k = 0; k < Together * lanes<T>; k += 2) {
+      const auto [first, second] = std::pair(paired_index(indices, k), paired_index(indices, k + 1));
+      out[k] = table[first];
+      out[k + 1] = table[second];
+    }
+  } else {
+    std::array<Batch<T>, Together> values;
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < Together; ++k) values[k] = gather_with<How>(table, indices + (k * lanes<T>));
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < Together; ++k) store<Kind>(out + (k * lanes<T>), values[k]);
+  }
+}
+
+/// The simple loop with aligned stores, which may be non-temporal. The table's lines are prefetched so many
+/// elements `Ahead`, if any.
 template <Loads How, Stores Kind, std::size_t Ahead, std::size_t Together = 2, class T>
 void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
   constexpr std::size_t step = Together * lanes<T>;
@@ -36,12 +55,7 @@ void gather_lines(const T* table, const Index* indices, T* out, Range slice) {
     out[i] = table[indices[i]];
   for (; i + step + Ahead <= slice.end; i += step) {
     for (std::size_t k = 0; Ahead > 0 && k < step; ++k) __builtin_prefetch(table + indices[i + Ahead + k]);
-    std::array<Batch<T>, Together> values;
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < Together; ++k)
-      values[k] = gather_with<How>(table, indices + i + (k * lanes<T>));
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < Together; ++k) store<Kind>(out + i + (k * lanes<T>), values[k]);
+    gather_step<How, Kind, Together>(table, indices + i, out + i);
   }
   for (; i + lanes<T> <= slice.end; i += lanes<T>) store<Kind>(out + i, gather_with<How>(table, indices + i));
   for (; i < slice.end; ++i) out[i] = table[indices[i]];

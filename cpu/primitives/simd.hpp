@@ -121,6 +121,12 @@ Batch<T> gather_vector(const T* table, const Index* indices) {
   }
 }
 
+/// `xsimd::reduce_add`, in which an integer sum wraps.
+template <class T>
+T add_lanes(Batch<T> values) {
+  return static_cast<T>(xsimd::reduce_add(xsimd::bitwise_cast<Wrapping<T>>(values)));
+}
+
 /// Lane k gets the value of lane k - `Shift`, and the first lanes zero.
 template <std::size_t Shift, class T>
 Batch<T> shift_lanes_up(Batch<T> values) {

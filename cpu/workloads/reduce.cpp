@@ -12,7 +12,7 @@ T sum_vectors(const T* x, Range slice) {
   Vector sums(T{0});  // a partial sum in each lane
   std::size_t i = slice.begin;
   for (; i + Vector::size <= slice.end; i += Vector::size) sums += Vector::load_unaligned(x + i);
-  T sum = xsimd::reduce_add(sums);                  // across the lanes
+  T sum = add_lanes(sums);                          // xsimd::reduce_add
   for (; i < slice.end; ++i) sum = add(sum, x[i]);  // the tail
   return sum;
 }

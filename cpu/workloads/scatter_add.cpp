@@ -13,7 +13,7 @@ void scatter_vectors(ScatterAdd<T> a, Range slice, T* table) {
   std::size_t i = slice.begin;
   for (; i + Vector::size <= slice.end; i += Vector::size) {
     if (xsimd::all(Indices::load_unaligned(a.indices + i) == a.indices[i])) {
-      table[a.indices[i]] = add(table[a.indices[i]], xsimd::reduce_add(Vector::load_unaligned(a.x + i)));
+      table[a.indices[i]] = add(table[a.indices[i]], add_lanes(Vector::load_unaligned(a.x + i)));
     } else {  // two lanes may have one index, so a scatter instruction would lose a term
       add_each(a.indices, a.x, {i, i + Vector::size}, table);
     }

@@ -192,6 +192,22 @@ TEST(CpuSums, StayWithinTheBoundOnConstantData) {
   }
 }
 
+/// Half of the terms fit the type and all do not, so the overflow comes in the last addition across lanes.
+TEST(CpuSums, WrapInIntegers) {
+  const auto expect_wrapped = []<class T>(Type type, T term, T sum) {
+    const Problem problem = problem_of("reduce", type, 64);
+    const HostArrays arrays(problem);
+    std::fill_n(arrays.arguments().array<T>(0), problem.n, term);
+    for (const Case& one : cpu_cases(problem, {1})) {
+      *arrays.arguments().array<T>(1) = 0;
+      run_on_cpu(problem, one.variant, arrays.arguments());
+      EXPECT_EQ(*arrays.arguments().array<T>(1), sum) << one.name();
+    }
+  };
+  expect_wrapped(Type::i32, 3 << 24, -(1 << 30));
+  expect_wrapped(Type::i64, std::int64_t{3} << 56, -(std::int64_t{1} << 62));
+}
+
 TEST(CpuSums, KeepAnInfinity) {
   const Problem problem = problem_of("reduce", Type::f64, 5000);
   const HostArrays arrays(problem);

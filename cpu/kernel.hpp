@@ -23,7 +23,7 @@ struct Context {
   team::Member* member = nullptr;    ///< in a kept team, where every thread makes the call: this thread
   std::size_t l1_bytes = 0;          ///< one thread's share of its L1
   bool prefetches_streams = true;    ///< whether `map` prefetches its inputs from DRAM
-  bool skips_by_branches = false;    ///< whether `map` finds the lines that change by branches, or by masks
+  bool skips_by_branches = false;    ///< whether `map` finds the changed lines by branches at every length
 };
 
 using Function = ViewFunction<void, Context>;

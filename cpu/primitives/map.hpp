@@ -126,7 +126,8 @@ template <class Op, class T, class... In>
   const bool in_place = ((out == in) || ...);
   const bool from_dram = outgrows_cache(context, n * item_bytes(out, in...));
   const bool prefetches = context.prefetches_streams;
-  const bool by_branches = context.skips_by_branches;
+  const bool by_branches =
+      context.skips_by_branches || n / per_line<T> <= most_predicted_lines * context.threads;
   for_slices(context, n, [=](Range slice) {
     if constexpr (Interleaved<Op>) {
       from_dram && !in_place ? map_interleaved<Stores::non_temporal>(op, slice, out, in...)

@@ -28,15 +28,19 @@ template <class Op, class T, class Visit>
   }
 }
 
-/// The same without a branch to mispredict for each line: up to 64 are first tested into a mask.
+/// The same without a branch to mispredict for each line: up to 64 are first tested into a mask. Zen 5's
+/// prefetcher does not keep up with these loads, so with AVX-512 they are prefetched a page ahead.
 template <class Op, class T, class Visit>
 [[gnu::always_inline]] inline void visit_by_masks(const Op& op, const T* first, Range lines, Visit visit) {
   for (std::size_t i = lines.begin; i < lines.end; i += 64 * per_line<T>) {
     const std::size_t count = std::min<std::size_t>(64, (lines.end - i) / per_line<T>);
     std::uint64_t changed = 0;
 #pragma GCC unroll 4
-    for (std::size_t k = 0; k < count; ++k)
-      changed |= std::uint64_t{changes_line(op, first + i + (k * per_line<T>))} << k;
+    for (std::size_t k = 0; k < count; ++k) {
+      const T* line = first + i + (k * per_line<T>);
+      if constexpr (XSIMD_WITH_AVX512F != 0) __builtin_prefetch(line + (page_bytes / sizeof(T)));
+      changed |= std::uint64_t{changes_line(op, line)} << k;
+    }
     for (; changed != 0; changed &= changed - 1) visit(i + (std::countr_zero(changed) * per_line<T>));
   }
 }
@@ -53,13 +57,14 @@ bool starts_sparse(const Op& op, const T* first, std::size_t n) {
 
 /// The most lines in eight that may change if skipping is to pay. A branch costs little more than the line's
 /// own work. A mask costs a quarter of the time in L1, and from DRAM the lines that are left defeat the
-/// prefetchers; but with AVX-512 it must there keep up with the compiler's masked loads, which fetch no line
-/// for an empty mask.
+/// prefetchers.
 inline std::size_t most_changed_eighths(bool by_branches, bool from_dram) {
   if (by_branches) return 6;
-  if (!from_dram) return 2;
-  return XSIMD_WITH_AVX512F != 0 ? 4 : 1;
+  return from_dram && XSIMD_WITH_AVX512F == 0 ? 1 : 2;
 }
+
+/// Up to this many lines a thread, Zen 5 predicts a repeated call's branches, and they beat masks.
+inline constexpr std::size_t most_predicted_lines = XSIMD_WITH_AVX512F != 0 ? 8192 : 0;
 
 template <class Op, class T>
 bool is_worth_skipping(const Op& op, const T* first, std::size_t n, bool by_branches, bool from_dram) {

@@ -82,7 +82,8 @@ Context context_for(const Host& host, int threads) {
           .l1_bytes = host.caches.front().level == 1 ? share(host.caches.front()) : usual_l1_bytes,
           // With two streams it gained a tenth on a Xeon. It loses a tenth on Zen 3.
           .prefetches_streams = host.identity.vendor != "AuthenticAMD",
-          // Where few lines change, masks are faster on Zen 3 and Zen 5, and branches on Ice Lake.
+          // Where few lines change, branches are faster on Ice Lake. Masks are on Zen 3, and on Zen 5
+          // beyond `most_predicted_lines`.
           .skips_by_branches = host.identity.vendor == "GenuineIntel"};
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 #include "common/carry.hpp"
 #include "gpu/launch.cuh"
@@ -65,6 +66,27 @@ template <class Combine = Plus, class T>
 __device__ T warp_exclusive(T inclusive) {
   const T earlier = __shfl_up_sync(all_lanes, inclusive, 1);
   return lane_index() == 0 ? Combine::template identity<T> : earlier;
+}
+
+// ---- Any threads of a block, through an entry in shared memory.
+
+__device__ inline float exchange(float* entry, float value) { return atomicExch(entry, value); }
+
+__device__ inline double exchange(double* entry, double value) {
+  return __longlong_as_double(static_cast<long long>(
+      atomicExch(reinterpret_cast<unsigned long long*>(entry), __double_as_longlong(value))));
+}
+
+/// Atomic, but the entry holds the sum only after a barrier. A float's `atomicAdd` in shared memory is a
+/// compare-and-swap loop, which every bank conflict repeats. So the thread takes the entry out and puts the
+/// sum back. Only what another thread has left there in between needs the loop.
+template <class T>
+__device__ void add_to_shared(T* entry, T term) {
+  if constexpr (std::is_floating_point_v<T>) {
+    term = exchange(entry, exchange(entry, 0) + term);
+    if (term == 0) return;
+  }
+  atomicAdd(entry, term);
 }
 
 // ---- A block, through shared memory. Every thread of the block must take part.

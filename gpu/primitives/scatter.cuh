@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(private_table_threads,
 
   const auto add_vector = [&](Vector<Key> keys, Vector<T, width> terms) {
 #pragma unroll
-    for (int k = 0; k < width; ++k) atomicAdd(mine + (keys.at[k] * copies), terms.at[k]);
+    for (int k = 0; k < width; ++k) add_to_shared(mine + (keys.at[k] * copies), terms.at[k]);
   };
   // The warps take turns by block, so that a short array reaches every block.
   const unsigned place = (((warp_index() * gridDim.x) + blockIdx.x) * warp_size) + lane_index();
@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(private_table_threads,
   if (i + width <= range.end) add_vector(load_vector<width>(s.keys + i), load_terms<width>(s.terms, i));
   if (blockIdx.x == 0)
     VectorRange<width>{range}.for_edges(
-        [&](std::size_t at) { atomicAdd(mine + (s.keys[at] * copies), s.terms[at]); });
+        [&](std::size_t at) { add_to_shared(mine + (s.keys[at] * copies), s.terms[at]); });
   __syncthreads();
 
   await_previous_kernel();

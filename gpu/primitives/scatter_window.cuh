@@ -74,7 +74,7 @@ struct WindowedTile {
     const unsigned my_copy = warp_index() * width % window;
     for (int v = 0; v < loads; ++v) {
       if (const unsigned place = keys.at[v] - start; place < width) {
-        atomicAdd(sum_at(my_copy + place), terms.at[v]);
+        add_to_shared(sum_at(my_copy + place), terms.at[v]);
       } else {
         atomicAdd(s.table + keys.at[v], terms.at[v]);
       }

@@ -85,7 +85,7 @@ __device__ void look_up_runs(unsigned first, unsigned length, const Rank* entrie
     for (int k = 0; k < Loads; ++k) {
       if (mine(k) >= total) continue;
       if constexpr (Adds) {
-        atomicAdd(slice + entry[k], term[k]);
+        add_to_shared(slice + entry[k], term[k]);
       } else {
         values[element[k]] = slice[entry[k]];
       }

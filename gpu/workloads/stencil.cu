@@ -101,10 +101,11 @@ __global__ void __launch_bounds__(default_block)
 template <int Width, int Rows, class T>
 void in_strips(const Stencil<T>& a, const Launch& on) {
   const Range rows = rows_of(on.range, a.width);
-  const Geometry wanted{.block = Rows == 1 ? default_block / 2 : default_block};
-  launch_dependent<mean_strips<Width, Rows, T>>(
-      {cover(ceil_div(rows.size(), Rows) * (a.width / Width), on.device, wanted), on.stream}, on.range,
-      rows.begin, a);
+  const std::size_t strips = ceil_div(rows.size(), Rows) * (a.width / Width);
+  const bool leaves_sms_idle = is_latency_bound(ceil_div(strips, default_block), on.device);
+  const Geometry wanted{.block = leaves_sms_idle ? default_block / 2 : default_block};
+  launch_dependent<mean_strips<Width, Rows, T>>({cover(strips, on.device, wanted), on.stream}, on.range,
+                                                rows.begin, a);
 }
 
 /// Vectors need rows that are aligned to them. A small grid is spread over as many threads as there are.

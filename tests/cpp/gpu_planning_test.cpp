@@ -233,7 +233,7 @@ TEST(Windows, NeedSeveralWavesOrSeveralTermsForEachEntry) {
   EXPECT_FALSE(gpu::suits_windows(1U << 18U, 1U << 16U, 2, device));
 }
 
-TEST(ProductPlan, CoversThePathInOneWaveOfEqualWork) {
+TEST(ProductPlan, CoversThePathInPartsOfEqualWork) {
   Draws draws(9);
   for (const auto& [name, profile] : profiles("gpus")) {
     const gpu::Device card = device_of(profile);
@@ -244,13 +244,25 @@ TEST(ProductPlan, CoversThePathInOneWaveOfEqualWork) {
       const gpu::ProductPlan plan = gpu::plan_product(rows, length - rows, 1000, sizeof(float), card);
       EXPECT_EQ(plan.parts, ceil_div(length, plan.steps));
       EXPECT_LE(plan.steps, gpu::most_product_steps(rows, length - rows));
-      EXPECT_LE(plan.blocks, gpu::resident_blocks(gpu::product_threads, card));
       // The busiest warp has hardly more than its share.
       const std::size_t warps = std::size_t{plan.blocks} * gpu::product_warps;
       const std::size_t busiest = ceil_div(plan.parts, warps) * plan.steps;
       EXPECT_LE(busiest, (length / warps * 101 / 100) + gpu::product_chunk);
     }
   }
+}
+
+TEST(ProductPlan, IsOneWaveUnlessThereAreManyAndNoBands) {
+  const gpu::Device device = made_up_device();  // 50 MiB
+  const auto five_point = [&](std::size_t entries) {
+    return gpu::plan_product(entries / 5, entries, entries / 5, sizeof(float), device);
+  };
+  const unsigned wave = gpu::product_blocks_per_sm(sizeof(float)) * device.sm_count;
+  EXPECT_EQ(five_point(1U << 24U).blocks, wave);
+  EXPECT_GT(five_point(1U << 27U).bands, 1U);
+  EXPECT_EQ(five_point(1U << 27U).blocks, wave);
+  const gpu::ProductPlan large = five_point(1U << 28U);
+  EXPECT_EQ(large.blocks, ceil_div(large.parts, gpu::product_warps));
 }
 
 TEST(ProductPlan, HasBandsOnlyWhereXMissesL2AndAFewOfThemCureThat) {

@@ -159,9 +159,15 @@ TEST(GpuIrregularWorkloads, ProductIsRightWithASmallCacheInBandsOfColumns) {
   }
 }
 
+TEST(GpuIrregularWorkloads, ProductIsRightInManyWaves) {
+  SKIP_WITHOUT_GPU();
+  for (const Type type : {Type::f32, Type::f64})
+    expect_right_on_a_small_card(problem_of("spmv", type, 3'000'017), 1U << 16U);
+}
+
 TEST(GpuIrregularWorkloads, CompactIsRightWithASmallCacheOnALongArray) {
   SKIP_WITHOUT_GPU();
-  for (const char* selectivity : {"0", "0.01", "0.5", "1"})
+  for (const char* selectivity : {"0.5", "0", "0.01", "1"})  // racecheck may take only the first
     expect_right_on_a_small_card(problem_of("compact", Type::f32, 600'011, {{"selectivity", selectivity}}),
                                  1U << 20U);
 }

@@ -22,7 +22,7 @@ LANEWARP_PORTABLE constexpr unsigned product_blocks_per_sm(std::size_t value_byt
 }
 
 struct ProductPlan {
-  unsigned blocks;  ///< one wave
+  unsigned blocks;  ///< one wave, or a warp for each part
   unsigned parts;   ///< of the merge path
   unsigned steps;   ///< in each part but the last
   unsigned bands;   ///< of columns, if those turn out to be scattered
@@ -44,7 +44,11 @@ inline std::size_t most_product_steps(std::size_t rows, std::size_t entries) {
   return entries <= 8 * rows ? 1536 : 16'384;
 }
 
-/// Every warp gets equally many parts.
+inline constexpr std::size_t least_product_waves = 8;
+
+/// Every warp gets equally many parts. Persistent blocks drift apart, and then share less of x in L2. So
+/// where there are enough waves to hide the last, the hardware starts the blocks in order. Bands need one
+/// wave.
 inline ProductPlan plan_product(std::size_t rows, std::size_t entries, std::size_t columns,
                                 std::size_t value_bytes, const Device& device) {
   const std::size_t path_length = rows + entries;
@@ -55,10 +59,12 @@ inline ProductPlan plan_product(std::size_t rows, std::size_t entries, std::size
   const std::size_t steps =
       std::max<std::size_t>(ceil_div(path_length, warps * each), product_chunk - product_alignment);
   const auto parts = static_cast<unsigned>(ceil_div(path_length, steps));
-  return {.blocks = std::min(wave, static_cast<unsigned>(ceil_div(parts, product_warps))),
+  const auto blocks = static_cast<unsigned>(ceil_div(parts, product_warps));
+  const unsigned bands = bands_for(entries, columns, value_bytes, device);
+  return {.blocks = bands == 1 && each >= least_product_waves ? blocks : std::min(wave, blocks),
           .parts = parts,
           .steps = static_cast<unsigned>(steps),
-          .bands = bands_for(entries, columns, value_bytes, device)};
+          .bands = bands};
 }
 
 }  // namespace lanewarp::gpu

@@ -123,6 +123,9 @@ __device__ void multiply_part(const Spmv<T>& a, Band band, unsigned from, unsign
   if (band.begin == 0 && lane_index() == 0) part.first_row = first_row;
   __syncwarp();  // the other lanes read that in later bands
   const auto end_of = [&](unsigned row) -> unsigned { return a.indptr[min(row + 1, rows)]; };
+  // A mesh's columns lie near the diagonal, so this spares most loads of x their trip to DRAM.
+  const unsigned column = first_row + (lane_index() * static_cast<unsigned>(32 / sizeof(T)));
+  if (column < static_cast<unsigned>(a.columns)) prefetch_to_l2(a.x + column);
   unsigned entry = from - first_row;
   unsigned row = first_row + lane_index();
   for (unsigned next_end = end_of(row);; row += warp_size) {

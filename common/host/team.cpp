@@ -81,13 +81,19 @@ void unpin() { run_on(state().processors); }
 
 const std::string& pinning_failure() { return state().pinning_failure; }
 
-void for_blocks(std::size_t n, const std::function<void(Range)>& body) {
+void for_parts(std::size_t n, const std::function<void(Range)>& body) {
   const std::size_t blocks = ceil_div(n, block_elements);
-  const bool shared = blocks >= least_shared_blocks && use(state().everyone) > 1;
-#pragma omp parallel for schedule(static) if (shared)
-  for (std::size_t block = 0; block < blocks; ++block) {
-    body({block * block_elements, std::min(n, (block + 1) * block_elements)});
-  }
+  const std::size_t parts = blocks >= least_shared_blocks ? use(state().everyone) : 1;
+  const auto start = [&](std::size_t part) { return std::min(n, blocks * part / parts * block_elements); };
+#pragma omp parallel for schedule(static) if (parts > 1)
+  for (std::size_t part = 0; part < parts; ++part) body({start(part), start(part + 1)});
+}
+
+void for_blocks(std::size_t n, const std::function<void(Range)>& body) {
+  for_parts(n, [&](Range part) {
+    for (std::size_t begin = part.begin; begin < part.end; begin += block_elements)
+      body({begin, std::min(part.end, begin + block_elements)});
+  });
 }
 
 }  // namespace lanewarp::team

@@ -30,8 +30,11 @@ const std::string& pinning_failure();
 /// Fixed, so that results that are summed by block do not depend on the number of threads.
 inline constexpr std::size_t block_elements = std::size_t{1} << 16U;
 
-/// Calls `body` for each block of [0, n). Threads take contiguous runs of blocks, as the kernels do, so the
-/// thread that first touches a page is the one that will use it. `body` must not throw.
+/// Calls `body` once on each thread, with its part of [0, n). The parts are contiguous, as the kernels' are,
+/// so the thread that first touches a page is the one that will use it. `body` must not throw.
+void for_parts(std::size_t n, const std::function<void(Range)>& body);
+
+/// Likewise, for each block of a part.
 void for_blocks(std::size_t n, const std::function<void(Range)>& body);
 
 /// What `body` returns for each block, in order.

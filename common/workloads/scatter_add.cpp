@@ -1,19 +1,37 @@
 #include "common/workloads/scatter_add.hpp"
 
+#include "common/host/memory.hpp"
 #include "common/workloads/indices.hpp"
 #include "common/workloads/sums.hpp"
 
 namespace lanewarp {
 namespace {
 
+/// The reference of some entries of the table. It reads all indices, so each entry's terms keep their order.
+template <class T>
+void sum_entries(const ScatterAdd<T>& in, Range entries, UnorderedSum<T>* sums) {
+  for (std::size_t k = entries.begin; k < entries.end; ++k)
+    std::construct_at(sums + k)->add(ReferenceSum<T>::of(in.table[k]));
+  // Terms are picked without a branch, whose mispredictions would keep the cache misses from overlapping.
+  std::array<std::size_t, 1024> picked{};
+  for (std::size_t begin = 0; begin < in.n; begin += picked.size()) {
+    std::size_t count = 0;
+    for (std::size_t i = begin; i < std::min(in.n, begin + picked.size()); ++i) {
+      picked[count] = i;
+      count += static_cast<std::size_t>(in.indices[i]) - entries.begin < entries.size() ? 1 : 0;
+    }
+    for (const std::size_t i : std::span(picked).first(count))
+      sums[in.indices[i]].add(ReferenceSum<T>::of(in.x[i]));
+  }
+}
+
 template <class T>
 Judge judge_table(const ScatterAdd<T>& in, Data data) {
-  const auto sums = std::make_shared<std::vector<UnorderedSum<T>>>(in.table_size);
-  for (std::size_t k = 0; k < in.table_size; ++k) (*sums)[k].add(ReferenceSum<T>::of(in.table[k]));
-  for (std::size_t i = 0; i < in.n; ++i) (*sums)[in.indices[i]].add(ReferenceSum<T>::of(in.x[i]));
-  return [=](const Arguments& after) {
-    return check_sums("table", after.array<T>("table"), sums->size(), data,
-                      [&](std::size_t k) { return (*sums)[k]; });
+  const auto buffer = std::make_shared<HostBuffer>(in.table_size * sizeof(UnorderedSum<T>));
+  auto* const sums = reinterpret_cast<UnorderedSum<T>*>(buffer->bytes().data());
+  team::for_parts(in.table_size, [&](Range entries) { sum_entries(in, entries, sums); });
+  return [buffer, sums, size = in.table_size, data](const Arguments& after) {
+    return check_sums("table", after.array<T>("table"), size, data, [&](std::size_t k) { return sums[k]; });
   };
 }
 

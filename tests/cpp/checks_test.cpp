@@ -245,6 +245,18 @@ TEST(Checks, CatchAScatterThatLosesATermOrOverwritesTheTable) {
                            }});
 }
 
+/// The threads split the reference of a table this large.
+TEST(Checks, CatchAScatterThatLosesATermInAnyPartOfALargeTable) {
+  using View = ScatterAdd<float>;
+  static constexpr auto lose = [](const View& a, std::size_t i) { a.table[a.indices[i]] -= a.x[i]; };
+  team::configure(machine().host.processors, 3);
+  expect_all_caught<View>(
+      problem_of("scatter_add", Type::f32, (9 * team::block_elements) - 5, {{"pattern", "sequential"}}),
+      {[](const View& a) { lose(a, (3 * team::block_elements) - 1); },
+       [](const View& a) { lose(a, 3 * team::block_elements); }, [](const View& a) { lose(a, a.n - 1); }});
+  team::configure(machine().host.processors, machine().host.all_threads);
+}
+
 TEST(Checks, CatchAProductThatLosesAnEntryOrSkipsAnEmptyRow) {
   using View = Spmv<float>;
   expect_all_caught<View>(problem_with_rows(Type::f32, {200'003, 0, 4}, 50),

@@ -83,7 +83,7 @@ void alone_or_in_team(const Context& context, const Body& body) {
 /// cannot be forwarded from the stores that have just made the body, so in a kept team they would wait until
 /// the last barrier's store has left the core.
 template <class Body>
-using Passed = std::conditional_t<sizeof(Body) <= 2 * sizeof(void*), Body, const Body&>;
+using Passed = std::conditional_t<sizeof(Body) <= 2 * sizeof(void*), Body, Body&>;
 
 /// After a fork, each thread fetches the body from this one's cache, so it lies on as few lines as it can.
 template <class Body>
@@ -94,11 +94,11 @@ template <class Body>
     };
     return team::in_parallel(context.threads, in_each);
   }
-  Body{body}(slice_of({0, n}, *context.member));
+  body(slice_of({0, n}, *context.member));
   context.member->barrier();
 }
 
-/// Each thread calls a copy of `body`, as under `firstprivate`.
+/// Each thread calls a `body` of its own: after a fork a copy, as under `firstprivate`.
 template <class Body>
 void for_slices(const Context& context, std::size_t n, Body body) {
   context.threads == 1 ? body(Range{0, n}) : slices_in_team<Body>(context, n, body);
@@ -128,7 +128,7 @@ template <class Result, class Body, class T, class Combine>
   }
   team::Member& me = *context.member;
   Result result{};
-  me.exchange(Result{Body{body}(slice_of({0, n}, me))},
+  me.exchange(Result{body(slice_of({0, n}, me))},
               [&](int thread, Result part) { result = thread == 0 ? part : combine(result, part); });
   if (me.thread() == 0) *out = static_cast<T>(result);
 }

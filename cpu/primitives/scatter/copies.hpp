@@ -42,7 +42,8 @@ struct KeySample {
     return sample;
   }
 
-  bool repeats_often() const { return repeats > runs * run * run / 32; }
+  /// Interleaving gains from about one equal pair in 50. Zipf's law over 256 bins gives one in 32.
+  bool repeats_often() const { return repeats > runs * run * run / 48; }
   bool is_skewed() const { return repeats > runs; }
   bool is_scattered() const { return jumps > runs * run / 2; }
 };

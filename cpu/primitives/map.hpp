@@ -16,7 +16,7 @@ template <Stores Kind, std::size_t Vectors, class Op, class T, class... In>
   for (std::size_t k = 0; k < Vectors * lanes<T>; k += lanes<T>) store<Kind>(out + k, op(load(in + k)...));
 }
 
-/// For the few elements at a slice's ends.
+/// For what is left at a slice's ends.
 template <class Op, class T, class... In>
 [[gnu::noinline]] void map_edge(Op op, std::size_t n, T* out, const In*... in) {
   std::size_t i = 0;
@@ -25,9 +25,9 @@ template <class Op, class T, class... In>
 }
 
 /// Calls `body(steps)` for the slice's whole steps, whose stores split no cache line, and maps the rest.
-template <std::size_t Step, class Body, class Op, class T, class... In>
+template <std::size_t Step, std::size_t Streams = 1, class Body, class Op, class T, class... In>
 [[gnu::always_inline]] inline void map_in_steps(Body body, Op op, Range slice, T* out, const In*... in) {
-  const Range steps = whole_steps<Step>(slice, out);
+  const Range steps = whole_steps<Step, Streams>(slice, out);
   body(steps);
   for (const Range edge : {Range{slice.begin, steps.begin}, Range{steps.end, slice.end}}) {
     if (edge.size() > 0) map_edge(op, edge.size(), out + edge.begin, (in + edge.begin)...);
@@ -86,7 +86,7 @@ void map_from_dram(Op op, Range slice, bool prefetches, T* out, const In*... in)
       }
     }
   };
-  map_in_steps<4 * per_line<T>>(body, op, slice, out, in...);
+  map_in_steps<4 * per_line<T>, 2>(body, op, slice, out, in...);
   finish_stores<Stores::non_temporal>();
 }
 

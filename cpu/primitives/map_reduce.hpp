@@ -138,7 +138,7 @@ template <class T, class Combine, Level From, class Op, class... In>
   return carry.total();
 }
 
-/// For the few elements at a slice's ends.
+/// For what is left at a slice's ends.
 template <class T, class Combine, class Op, class... In>
 [[gnu::noinline]] Total<T, Combine> reduce_edge(Op op, Range edge, const In*... in) {
   LaneCarry<T, Combine> vectors(Combine::template identity<T>);
@@ -152,7 +152,9 @@ template <class T, class Combine, class Op, class... In>
 template <class T, class Combine, class Op, class... In>
 [[gnu::noinline]] Total<T, Combine> reduce_slice(Op op, Range slice, bool from_dram, const In*... in) {
   constexpr std::size_t step = (Interleaved<Op> ? interleaved_vectors : row_vectors) * lanes<T>;
-  const Range steps = whole_steps<step>(slice, first_of(in...));
+  const Range steps = from_dram && !Interleaved<Op>
+                          ? whole_steps<step, streams<Level::dram>>(slice, first_of(in...))
+                          : whole_steps<step>(slice, first_of(in...));
   Total<T, Combine> sum = Combine::template identity<T>;
   if constexpr (Interleaved<Op>) {
     LaneCarry<T, Combine> carry(Combine::template identity<T>);

@@ -158,11 +158,26 @@ std::size_t until_line(const T* at) {
   return (-reinterpret_cast<std::uintptr_t>(at) % line_bytes) / sizeof(T);
 }
 
+/// How many of `n` elements make whole steps, each of which is shared out among `Streams` equal parts.
+///
+/// Streams that lie a large power of two apart cost up to a quarter of the bandwidth on Zen 3, probably since
+/// they meet in the same sets of the TLB. So a long one ends 31 KiB past a multiple of 64 KiB.
+template <std::size_t Step, std::size_t Streams, class T>
+std::size_t in_whole_steps(std::size_t n) {
+  constexpr std::size_t kib = 1024 / sizeof(T);
+  if constexpr (Streams > 1) {
+    static_assert(Streams * kib % Step == 0);
+    if (const std::size_t each = n / Streams; each >= 1024 * kib)
+      return Streams * (each - ((each - (31 * kib)) % (64 * kib)));
+  }
+  return n / Step * Step;
+}
+
 /// The part of a slice that starts at a cache line of `array` and is a multiple of `Step` long.
-template <std::size_t Step, class T>
+template <std::size_t Step, std::size_t Streams = 1, class T>
 Range whole_steps(Range slice, const T* array) {
   const std::size_t begin = std::min(slice.end, slice.begin + until_line(array + slice.begin));
-  return {begin, begin + ((slice.end - begin) / Step * Step)};
+  return {begin, begin + in_whole_steps<Step, Streams, T>(slice.end - begin)};
 }
 
 /// Whether each thread's slice of the data lies within its L1, and needs no peeling. Such a call takes tens

@@ -18,7 +18,7 @@ constexpr std::size_t step = step_vectors * lanes<Word>;
 /// walked as `Streams` parts side by side, which keeps more of the hardware's prefetch streams going.
 template <std::size_t Streams, class Vector, class Single>
 [[gnu::always_inline]] inline void walk(Range slice, Vector vector, Single single) {
-  const std::size_t part = slice.size() / (Streams * step) * step;
+  const std::size_t part = in_whole_steps<Streams * step, Streams, Word>(slice.size()) / Streams;
   for (std::size_t i = slice.begin; i < slice.begin + part; i += step) {
     for (std::size_t stream = 0; stream < Streams; ++stream) {
       for (std::size_t k = 0; k < step_vectors; ++k) vector(i + (stream * part) + (k * lanes<Word>), k);

@@ -85,6 +85,19 @@ TEST_P(CpuKernels, AreRightAlongTheWorkloadsAxes) {
 
 INSTANTIATE_TEST_SUITE_P(All, CpuKernels, WorkloadTest::all(), WorkloadTest::name);
 
+/// Streams of a mebibyte are shortened, which leaves more than a step at the slice's end.
+TEST(CpuStreams, AreRightWhereTheyAreShortened) {
+  for (const char* workload : {"reduce", "add"}) {
+    for (const Type type : {Type::f16, Type::f32, Type::f64, Type::i32}) {
+      const std::size_t n = (std::size_t{4} << 20U) / size_of(type);
+      for (const std::size_t more : {0, 37'003})
+        expect_right_in(problem_of(workload, type, n + more), {.cache_bytes = 1}, Team::forked);
+    }
+  }
+  for (const char* probe : {"probe/read", "probe/copy", "probe/update"})
+    expect_right({case_of(problem_of(probe, Type::i32, (1U << 20U) + 3), Side::cpu, "limit")});
+}
+
 /// Local keys get owners, and the others are sorted, in several rounds.
 TEST(CpuScatters, AreRightOnTablesPastTheCaches) {
   const cpu::Context small{

@@ -81,9 +81,10 @@ void alone_or_in_team(const Context& context, const Body& body) {
 
 /// How a body reaches the team: in registers if it fits, and otherwise where it lies. A copy's wide loads
 /// cannot be forwarded from the stores that have just made the body, so in a kept team they would wait until
-/// the last barrier's store has left the core.
+/// the last barrier's store has left the core. Without `__restrict`, a loop would reload its captures after
+/// each vector store.
 template <class Body>
-using Passed = std::conditional_t<sizeof(Body) <= 2 * sizeof(void*), Body, Body&>;
+using Passed = std::conditional_t<sizeof(Body) <= 2 * sizeof(void*), Body, Body& __restrict>;
 
 /// After a fork, each thread fetches the body from this one's cache, so it lies on as few lines as it can.
 template <class Body>

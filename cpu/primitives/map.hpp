@@ -34,24 +34,27 @@ template <std::size_t Step, std::size_t Streams = 1, class Body, class Op, class
   }
 }
 
-/// For what `is_short`. It takes a line from each half in turn. Unrolled in one stream, the prefetcher
-/// follows the longer stride past the arrays' ends, and evicts what is still needed where they just fill L1.
-template <class Op, class T, class... In>
+/// For what `is_short`. It takes a line from each of `Streams` parts in turn. Unrolled in one stream, the
+/// prefetcher follows the longer stride past the arrays' ends, and evicts what is still needed where they
+/// just fill L1.
+template <std::size_t Streams, class Op, class T, class... In>
 [[gnu::noinline]] void map_short(Op op, std::size_t n, T* out, const In*... in) {
-  const std::size_t half = n / 2 / per_line<T> * per_line<T>;
+  const std::size_t part = n / Streams / per_line<T> * per_line<T>;
 #pragma GCC unroll 1
-  for (std::size_t i = 0; i < half; i += per_line<T>) {
-    map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + i, (in + i)...);
-    map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + half + i, (in + half + i)...);
+  for (std::size_t i = 0; i < part; i += per_line<T>) {
+#pragma GCC unroll 2
+    for (std::size_t k = 0; k < Streams; ++k)
+      map_vectors<Stores::cached, per_line<T> / lanes<T>>(op, out + (k * part) + i, (in + (k * part) + i)...);
   }
-  if (n > 2 * half) map_edge(op, n - (2 * half), out + (2 * half), (in + (2 * half))...);
+  if (const std::size_t done = Streams * part; n > done) map_edge(op, n - done, out + done, (in + done)...);
 }
 
+/// With two streams, a team's `cond_add` takes a tenth longer on Emerald Rapids.
 template <class Op, class T, class... In>
 [[gnu::noinline]] void map_short_slices(const Context& context, std::size_t n, Op op, T* out,
                                         const In*... in) {
   for_slices(context, n,
-             [=](Range slice) { map_short(op, slice.size(), out + slice.begin, (in + slice.begin)...); });
+             [=](Range slice) { map_short<1>(op, slice.size(), out + slice.begin, (in + slice.begin)...); });
 }
 
 /// With vectors narrower than a line, the loads for two lines go before their stores. Just past L1 that was
@@ -155,7 +158,7 @@ void map(const Context& context, std::size_t n, Op op, T* out, const In*... in) 
         if (context.skips_by_branches && starts_sparse<2>(op, first_of(in...), n)) [[unlikely]]
           return map_changed_lines<true>(op, {0, n}, out, in...);
       }
-      return map_short(op, n, out, in...);
+      return map_short<2>(op, n, out, in...);
     }
   }
   map_long(context, n, op, out, in...);

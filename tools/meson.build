@@ -3,7 +3,8 @@ install_data('lanewarp.sbatch', install_dir: get_option('bindir'), install_mode:
 shared = get_option('datadir') / 'lanewarp'
 install_data('../README.md', '../CITATION.cff', '../LICENSE', install_dir: shared)
 install_data('../environment.yml', install_dir: shared)
-install_data('cuda.sh', 'environment.sh', 'measure.sh', 'parser.sh', 'parser-environment.yml', 'try.sh', install_dir: shared / 'tools')
+install_data('cuda.sh', 'environment.sh', 'measure.sh', 'parser.sh', 'try.sh', install_dir: shared / 'tools')
+install_data('clang-environment.yml', 'parser-environment.yml', install_dir: shared / 'tools')
 foreach folder : ['docs', 'examples']
   install_subdir('..' / folder, install_dir: shared)
 endforeach

@@ -46,6 +46,15 @@ def test_it_takes_only_the_c_library_from_the_machine(shipped, origin):
     assert outside <= {"libc", "libm", "libdl", "librt", "libpthread", "libmvec"}
 
 
+@pytest.mark.parametrize("origin", ORIGINS)
+def test_its_scripts_find_every_file_that_they_name(shipped, origin):
+    root = (getattr(shipped, origin) / "bin/lanewarp").resolve().parents[1] / "share/lanewarp"
+    scripts = "".join(path.read_text() for path in root.glob("tools/*.sh"))
+    named = set(re.findall(r"\$root/([\w/-]+\.\w+)", scripts))
+    assert "tools/clang-environment.yml" in named
+    assert {name for name in named if not (root / name).exists()} == set()
+
+
 def test_the_prefix_gets_links_and_one_private_folder(shipped):
     prefix = shipped.from_clone
     assert {path.name for path in prefix.iterdir()} == {"bin", "lib"}

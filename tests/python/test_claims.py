@@ -184,6 +184,23 @@ def test_times_flip_the_verdict(id: str, microseconds: Times, verdict: str) -> N
     assert found.reason.startswith("An interval includes") == (verdict == "unclear")
 
 
+def test_an_unclear_cost_quotes_the_size_that_leaves_it_open() -> None:
+    def name(n: int, variant: str) -> str:
+        return f"claim/bounds-check/{kernel('add', n, variant)}"
+
+    rows = {
+        name(2**20, "checked"): steady(5e-6, spread=0.2),
+        name(2**20, "unchecked"): steady(5e-6),
+        name(2**26, "checked"): steady(204e-6),
+        name(2**26, "unchecked"): steady(200e-6),
+    }
+    found = next(
+        one for one in judge(synthetic.load(synthetic.make_document(rows))) if one.id == "bounds-check"
+    )
+    assert found.verdict == "unclear"
+    assert found.reason.endswith("at n = 2^20.")
+
+
 @pytest.mark.parametrize(
     ("id", "column", "values", "verdict", "words"),
     [

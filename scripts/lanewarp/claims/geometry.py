@@ -14,7 +14,7 @@ from lanewarp.claims.experiment import (
     whole,
 )
 from lanewarp.claims.finding import Notes, times
-from lanewarp.claims.logic import NEGLIGIBLE, WORTHWHILE, exceeds, under, verdict_of
+from lanewarp.claims.logic import NEGLIGIBLE, WORTHWHILE, exceeds, severity, under, verdict_of
 from lanewarp.model import Case
 from lanewarp.stats import Estimate
 
@@ -27,7 +27,7 @@ def _bounds_check(experiment: Experiment, notes: Notes) -> Ruling:
     for size, cost in costs:
         notes.figure(f"time with the check over time without, {size}", cost)
     notes.curve("cost", "with the check", "gpu", "times", costs)
-    size, worst = max(costs, key=lambda cost: cost[1].value)
+    size, worst = max(costs, key=lambda cost: severity(cost[1], NEGLIGIBLE))
     notes.headline = f"At worst, the bounds check makes an add take {times(worst)} as long"
     reason = f"with the check an add takes at most {times(worst)} as long, at {size}"
     return verdict_of(under(cost, NEGLIGIBLE) for _, cost in costs), reason
@@ -124,7 +124,7 @@ def _any_size(experiment: Experiment, notes: Notes) -> Ruling:
     if len({sweep[0].n for sweep in found}) < 2:
         raise experiment.missing("gpu", "sweeps of the geometry at two sizes")
     losses = [(sweep[0].n, _against_the_best(experiment, sweep, notes)) for sweep in found]
-    n, worst = max(losses, key=lambda loss: loss[1].value)
+    n, worst = max(losses, key=lambda loss: severity(loss[1], WORTHWHILE))
     notes.headline = (
         f"The automatic geometry takes at most {text.with_interval(worst)} times the best one's time"
     )

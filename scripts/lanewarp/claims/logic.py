@@ -31,6 +31,11 @@ def under(estimate: Estimate, threshold: float) -> Answer:
     return None if answer is None else not answer
 
 
+def severity(cost: Estimate, threshold: float) -> tuple[bool, float]:
+    """Ranks costs by their medians, but any that may pass the threshold above those that cannot."""
+    return not under(cost, threshold), cost.value
+
+
 def both(first: Answer, second: Answer) -> Answer:
     if first is False or second is False:
         return False

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import guide
@@ -16,6 +16,7 @@ from lanewarp.analysis.problems import (
     BACK_TO_BACK,
     CALL,
     PLACES,
+    Place,
     best,
     leading_problems,
     problems,
@@ -33,10 +34,11 @@ _ALL_THREADS: dict[str, object] = {"threads": "all", "team": "forked"}
 _COLD_KERNEL: dict[str, object] = {"scope": "kernel", "cache": "cold"}
 
 
-def headline(run: Run) -> Table:
+def _headline(runs: Sequence[Run]) -> Table:
     """One row for each workload."""
     lines = []
-    for problem in leading_problems(run):
+    leading = [(run, problem) for run in runs for problem in leading_problems(run)]
+    for run, problem in leading:
         n = tables.headline_size(run, problem)
         if cpu := best(run, problem, None).get(n):
             cells = []
@@ -62,13 +64,21 @@ def headline(run: Run) -> Table:
         *map(str, tables.HEADLINE_PLACES[1:]),
         "crossover, data on device",
     ]
-    caches = " and ".join(dict.fromkeys(problem.cache for problem in leading_problems(run)))
-    note = f"{run.label}. Each side's best variant, {caches} cache. Medians, with 95% intervals in brackets."
+    caches = " and ".join(dict.fromkeys(problem.cache for _, problem in leading))
+    note = (
+        f"{runs[0].label}. Each side's best variant, {caches} cache. Medians, with 95% intervals in brackets."
+    )
     return Table("headline", "", header, lines, note)
 
 
 def full_run(folder: Path) -> Run:
     return results.load(folder / "full.json.gz")
+
+
+def further_full_runs(folder: Path) -> dict[str, Run]:
+    """The preset may be recorded in several files, each with some workloads: full-PART.json.gz, by PART."""
+    paths = sorted(folder.glob("full-*.json.gz"))
+    return {path.name.removeprefix("full-").removesuffix(".json.gz"): results.load(path) for path in paths}
 
 
 def _steps(workload: str, folder: Path) -> Table:
@@ -177,13 +187,12 @@ def calls_run(folder: Path) -> Run:
     return results.load(folder / "calls.json.gz")
 
 
-def _call_crossovers(run: Run) -> Table:
-    places = (CALL, *BACK_TO_BACK)
-    lines = [
-        [problem.name, *(tables.bracket(crossovers(run, problem)[place]) for place in places)]
-        for problem in leading_problems(run)
-    ]
-    return Table("call-crossovers", "", ["crossover, f32", *map(str, places)], lines)
+def _brackets(run: Run, places: Sequence[Place]) -> Table:
+    lines = []
+    for problem in leading_problems(run):
+        found = crossovers(run, problem)
+        lines.append([f"{problem.name}, {problem.type}", *(tables.bracket(found[place]) for place in places)])
+    return Table("brackets", "", ["crossover", *map(str, places)], lines)
 
 
 def _mapped(run: Run) -> Table:
@@ -301,7 +310,7 @@ def _reading(path: Path) -> Table:
 
 
 BLOCKS: dict[str, Callable[[Path], Table]] = {
-    "headline": lambda folder: headline(full_run(folder)),
+    "headline": lambda folder: _headline([full_run(folder), *further_full_runs(folder).values()]),
     "best": lambda folder: _best_of_each(full_run(folder)),
     "machine": lambda folder: citation.machine_table(full_run(folder)),
     "crossovers": lambda folder: _crossovers(full_run(folder)),
@@ -325,6 +334,9 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "targets": _targets,
     "cpu-targets": lambda folder: _cpu_targets(_peer_run(folder)),
     "irregular": _irregular,
+    "irregular-crossovers": lambda folder: _brackets(
+        further_full_runs(folder)["irregular"], (CALL, *BACK_TO_BACK, *tables.HEADLINE_PLACES[1:])
+    ),
     "irregular-inputs": _irregular_inputs,
     "irregular-cpu-targets": lambda folder: _cpu_targets(_irregular_run(folder)),
     "irregular-machine": lambda folder: citation.machine_table(_irregular_run(folder)),
@@ -332,7 +344,7 @@ BLOCKS: dict[str, Callable[[Path], Table]] = {
     "calls": lambda folder: tables.call_times_table(
         run := calls_run(folder), leading_problems(run), (2**12, 2**18)
     ),
-    "call-crossovers": lambda folder: _call_crossovers(calls_run(folder)),
+    "call-crossovers": lambda folder: _brackets(calls_run(folder), (CALL, *BACK_TO_BACK)),
     "smaller-cards": _smaller_cards,
     "energy": lambda folder: energy_table(results.load(folder / "energy.json.gz")),
     "mapped": lambda folder: _mapped(calls_run(folder)),

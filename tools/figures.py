@@ -5,6 +5,7 @@ python tools/figures.py --check    names what is stale, and exits 1
 """
 
 import argparse
+import dataclasses
 import hashlib
 import re
 import sys
@@ -15,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
 import guide  # noqa: E402
-from doc_tables import BLOCKS, calls_run, full_run  # noqa: E402
+from doc_tables import BLOCKS, calls_run, full_run, further_full_runs  # noqa: E402
 
 from lanewarp import claims, results, text  # noqa: E402
 from lanewarp.analysis import steps  # noqa: E402
@@ -45,6 +46,9 @@ def _charts_of_full(run: Run) -> list[Chart | None]:
 def _charts(folder: Path) -> Iterator[tuple[Run, Chart]]:
     run = full_run(folder)
     yield from ((run, chart) for chart in _charts_of_full(run) if chart)
+    for part, run in further_full_runs(folder).items():
+        if chart := sweeps.overview(run):
+            yield run, dataclasses.replace(chart, name=f"{chart.name}-{part}")
     if (folder / "calls.json.gz").exists():
         run = calls_run(folder)
         adds = (problem for problem in leading_problems(run) if problem.workload == "add")

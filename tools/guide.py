@@ -62,14 +62,14 @@ _POWER_LAW = ("structure", "power-law")
 STEPS = {
     "add": (
         _vectors("vectors"),
-        _cpu("aligned stores, and unrolling", 2**11, "1"),
+        _cpu("two streams", 2**11, "1"),
         _cpu("non-temporal stores, two streams and prefetching", 2**28, "all"),
         _shared("staging in shared memory"),
         _gpu("16-byte accesses, and no staging", 2**28),
     ),
     "cond_add": (
         _vectors("vectors and masks"),
-        _cpu("aligned stores, and unrolling", 2**11, "1"),
+        _cpu("two streams", 2**11, "1"),
         _cpu("skipping lines, where hardly any can be", 2**28, "all"),
         _cpu("skipping lines, where most can be", 2**28, "all", _SPARSE),
         _shared("loading y and z without waiting for x"),

@@ -5,13 +5,12 @@ import statistics
 
 import pytest
 
-from lanewarp import results, stats
+from lanewarp import stats
 from lanewarp.analysis.fastest import fastest
 from lanewarp.analysis.problems import Problem, best
 from lanewarp.model import Case
 from lanewarp.report import sentences
 from lanewarp.stats import Rounds
-from machines import RECORDED
 from synthetic import cpu, load, make_document, make_run
 
 DRIFT = [1, 3, 2, 1.5, 1, 2.5, 1.2, 3, 2]
@@ -91,12 +90,17 @@ def test_a_peer_that_is_clearly_ahead_is_the_best_however_the_machine_drifts():
     assert best(run, Problem("add", "f32", "hot"), None)[64].name == PEER
 
 
-def test_the_recorded_sum_against_its_peer():
-    run = results.load(RECORDED / "full.json.gz")
-    where = {"workload": "reduce", "type": "f32", "n": 2**28, "threads": "all", "cache": "hot"}
-    (peer,), (ours,) = (run.select(variant=variant, **where) for variant in ("auto", "avx512"))
+def test_rounds_decide_where_the_medians_mislead():
+    """A sum's times on a host whose memory has two speeds. The ratio of the medians is 0.83."""
+    run = make_run(
+        {
+            OURS: [11.97, 8.61, 12.36, 8.52, 11.9, 12.42, 11.75, 8.48, 8.77],
+            PEER: [11.91, 9.79, 11.16, 9.12, 9.59, 12.16, 12.09, 9.49, 9.28],
+        }
+    )
+    ours, peer = run.cases
     assert (peer.seconds / ours.seconds).value == pytest.approx(1.03, abs=0.01)
-    assert best(run, Problem("reduce", "f32", "hot"), None)[2**28].variant == "avx512"
+    assert best(run, Problem("add", "f32", "hot"), None)[64].name == OURS
 
 
 @pytest.mark.parametrize(("seconds", "warned"), [(1e-3, False), (1e-6, True)])

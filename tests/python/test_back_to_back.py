@@ -8,7 +8,7 @@ from lanewarp import cli
 from lanewarp.analysis import limits
 from lanewarp.analysis.crossover import crossovers
 from lanewarp.analysis.problems import Place, best, leading_problems
-from synthetic import cpu, gpu, make_document, make_run, write
+from synthetic import cpu, gpu, make_document, make_run, opposed, write
 
 SIZES = (2**14, 2**16, 2**18)
 
@@ -95,6 +95,20 @@ def test_a_hundred_calls(ask, option, launch, choice, cpu_time, gpu_time, calls)
     answer = ask(f"--reuse 100 --json {option}")
     assert (answer["launch"], answer["choice"], answer["break_even_calls"]) == (launch, choice, calls)
     assert (answer["cpu_seconds"], answer["gpu_seconds"]) == pytest.approx((1e-6 * cpu_time, 1e-6 * gpu_time))
+
+
+@pytest.mark.parametrize(
+    ("queued", "words"),
+    [
+        (4.97e-6, "By the medians, the transfer to the GPU pays from call 1,685 on. But"),
+        (5.03e-6, "the run cannot say whether any number pays"),
+        (6e-6, "No number of calls pays for the transfer: a call on the GPU is slower."),
+    ],
+)
+def test_only_slower_calls_rule_out_every_number(ask, queued, words):
+    times = step_times() | {gpu("add", 2**18, scope="queued"): opposed(queued)}
+    assert words in ask("--reuse 100", times).partition("instead:")[0]
+    assert ask("--reuse 100 --json", times)["break_even_calls"] is None
 
 
 def test_the_other_launches_and_the_mapped_transfer_are_shown(ask):

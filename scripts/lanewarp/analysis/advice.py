@@ -4,6 +4,7 @@ import bisect
 import contextlib
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from lanewarp import text
@@ -115,9 +116,22 @@ class Advice:
     def break_even(self) -> float | None:
         """The fewest calls with which the mover wins; a tie is no win. Infinite if it never does, None if the
         run does not say."""
+        return self._fewest_calls(winner_of)
 
+    @property
+    def break_even_of_medians(self) -> float | None:
+        """The same without the intervals."""
+        return self._fewest_calls(lambda cpu, gpu: "cpu" if cpu.value < gpu.value else "gpu")
+
+    @property
+    def loses_in_the_long_run(self) -> bool:
+        """Whether the mover's further calls are clearly the slower."""
+        winner = winner_of(self.cpu.total(_MOST_CALLS), self.gpu.total(_MOST_CALLS))
+        return winner in ("cpu", "gpu") and winner != self.mover
+
+    def _fewest_calls(self, winner: Callable[[Estimate, Estimate], Winner]) -> float | None:
         def wins(calls: int) -> bool:
-            return winner_of(self.cpu.total(calls), self.gpu.total(calls)) == self.mover
+            return winner(self.cpu.total(calls), self.gpu.total(calls)) == self.mover
 
         if wins(1):
             return 1

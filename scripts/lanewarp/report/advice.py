@@ -63,12 +63,25 @@ def reason(run: Run, advice: Advice) -> str:
     return f"{sentence} With its transfers ({advice.gpu.transfer}) the GPU's first call takes {first}."
 
 
+def _never_clearly(advice: Advice) -> str:
+    mover = advice.mover.upper()
+    if advice.loses_in_the_long_run:
+        return f"No number of calls pays for the transfer: a call on the {mover} is slower."
+    calls = advice.break_even_of_medians
+    if calls in (None, math.inf):
+        return "The further calls are a tie, so the run cannot say whether any number pays for the transfer."
+    return (
+        f"By the medians, the transfer to the {mover} pays from call {calls:,.0f} on. "
+        "But the further calls are a tie, so it may never pay."
+    )
+
+
 def _break_even(advice: Advice) -> str:
     calls, mover = advice.break_even, advice.mover.upper()
     if calls is None:
         return "Without the scope call, the run cannot say how many calls would pay for the transfer."
     if calls == math.inf:
-        return f"No number of calls pays for the transfer: a call on the {mover} is not clearly faster."
+        return _never_clearly(advice)
     if calls == 1:
         return f"One call already pays for the transfer to the {mover}."
     return f"{calls:,.0f} calls on the same data pay for the transfer to the {mover}."

@@ -68,7 +68,7 @@ def _never_clearly(advice: Advice) -> str:
     if advice.loses_in_the_long_run:
         return f"No number of calls pays for the transfer: a call on the {mover} is slower."
     calls = advice.break_even_of_medians
-    if calls in (None, math.inf):
+    if calls == math.inf:
         return "The further calls are a tie, so the run cannot say whether any number pays for the transfer."
     return (
         f"By the medians, the transfer to the {mover} pays from call {calls:,.0f} on. "

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "benchmarks/plan/roles.hpp"
 #include "common/text.hpp"
@@ -46,8 +47,9 @@ std::vector<std::string> other_workloads(const Inputs& inputs, const std::vector
                       files.size() == 1 ? "fits" : "fit", fmt::join(names, ","))};
 }
 
-std::vector<std::string> own_widths(const std::vector<Subject>& subjects, const Registry& registry) {
-  std::vector<std::string> lines;
+/// A line for each conversion of a file, which names `--type` if a workload has kernels for the file's own.
+std::vector<std::string> conversions(const std::vector<Subject>& subjects, const Registry& registry) {
+  std::map<std::string, std::string> remedies;
   for (const Subject& subject : subjects) {
     const std::vector<Type> offered = registry.types_of(*subject.workload);
     for (const ArraySpec* spec : inputs_of(*subject.workload)) {
@@ -56,15 +58,17 @@ std::vector<std::string> own_widths(const std::vector<Subject>& subjects, const 
           subject.types.size() != 1)
         continue;
       const Type stored = *array->stored_type;
-      if (stored == array->type || stored == subject.types.front() ||
-          std::ranges::count(offered, stored) == 0)
-        continue;
-      add_once(
-          lines,
-          fmt::format("{0} holds {1} and runs as {2}, which keeps every value; --type {1} runs it as it is",
-                      array->name(), name_of(stored), name_of(subject.types.front())));
+      if (stored == array->type || stored == subject.types.front()) continue;
+      std::string& remedy =
+          remedies[fmt::format("{} holds {} and runs as {}, which keeps every value", array->name(),
+                               name_of(stored), name_of(subject.types.front()))];
+      if (std::ranges::count(offered, stored) != 0)
+        remedy = fmt::format("; --type {} runs it as it is", name_of(stored));
     }
   }
+  std::vector<std::string> lines;
+  lines.reserve(remedies.size());
+  for (const auto& [conversion, remedy] : remedies) lines.push_back(conversion + remedy);
   return lines;
 }
 
@@ -73,7 +77,7 @@ std::vector<std::string> own_widths(const std::vector<Subject>& subjects, const 
 std::vector<std::string> input_hints(const Inputs& inputs, const std::vector<Subject>& subjects,
                                      const Selection& selection, const Registry& registry) {
   std::vector<std::string> hints;
-  if (selection.types.empty()) hints = own_widths(subjects, registry);
+  if (selection.types.empty()) hints = conversions(subjects, registry);
   if (selection.workloads.empty() && !registry.has_own_workloads())
     std::ranges::move(other_workloads(inputs, subjects, selection, registry), std::back_inserter(hints));
   return hints;

@@ -245,6 +245,18 @@ def test_a_file_keeps_its_width_only_on_request(lanewarp, save, dtype, workload,
         assert {name.split("/")[3] for name in done.stdout.split() if name.startswith(workload)} == {type}
 
 
+@pytest.mark.parametrize(
+    ("dtype", "line"),
+    [
+        ("u1", "x.npy holds u8 and runs as i32, which keeps every value"),
+        ("f2", "x.npy holds f16 and runs as f32, which keeps every value; --type f16 runs it as it is"),
+    ],
+)
+def test_a_conversion_has_one_line_whichever_workloads_lack_the_files_type(lanewarp, save, dtype, line):
+    said = lanewarp("list", "--side=cpu", "--input", save("x.npy", np.arange(99).astype(dtype))).stderr
+    assert [one for one in said.splitlines() if "holds" in one] == [f"lanewarp: {line}"]
+
+
 def test_halves_are_added_as_numpy_adds_them_and_summed_in_f32(checksum, save):
     x, y = (np.random.default_rng(5).normal(size=(2, 3001)) * 100).astype(np.float16)
     files = (f"--input=x={save('x.npy', x)}", f"--input=y={save('y.npy', y)}")

@@ -124,7 +124,7 @@ STEPS = {
     ),
     "spmv": (
         _cpu("unrolled runs of short rows", 2**16, "1"),
-        _cpu("equal parts of the merge path", 2**26, "all", _POWER_LAW),
+        _cpu("equal parts of the merge path, and prefetching", 2**26, "all", _POWER_LAW),
         _shared("a warp for each row, of five entries", 2**26),
         _shared("a warp for each row, of any length", 2**26, _POWER_LAW),
         _gpu("32 rows for each warp", 2**26),

@@ -128,6 +128,19 @@ TEST(CpuGather, UsesTheInstructionOnlyWhereItIsFast) {
   EXPECT_EQ(cpu::choose_loads(3.0, 3.0), Loads::plain);
 }
 
+/// With x past L2 the matrix is prefetched, and with x past the last cache so is x.
+TEST(CpuSpmv, IsRightWithScatteredColumnsPastEachCache) {
+  for (const char* structure : {"uniform", "power-law"}) {
+    for (const Type type : {Type::f32, Type::f64}) {
+      for (const std::size_t last_cache : {1U << 14U, 1U << 24U}) {
+        expect_right_in(problem_of("spmv", type, 400'003, {{"structure", structure}}),
+                        {.threads = 2, .core_cache_bytes = 4096, .last_cache_bytes = last_cache},
+                        Team::forked);
+      }
+    }
+  }
+}
+
 TEST(CpuSpmv, GeneratesNoMoreEntriesThanItsMatrixHasPlaces) {
   for (const char* structure : {"five-point", "uniform", "power-law"}) {
     for (std::size_t n = 1; n < 300; ++n) {

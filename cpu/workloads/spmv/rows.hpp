@@ -124,21 +124,30 @@ template <Index Length, class T>
   return row;
 }
 
-template <class T, class ShortRow>
+/// Each row prefetches the matrix so many entries `Ahead`, if any.
+template <std::size_t Ahead, class T, class ShortRow>
 [[gnu::noinline]] void multiply_any_rows(const Spmv<T>& matrix, Index row, Index end, ShortRow product) {
   const Spmv<T> a = matrix;
   for (std::size_t k = a.indptr[row]; row < end; ++row) {
+    if constexpr (Ahead > 0) {
+      __builtin_prefetch(a.values + k + Ahead);
+      __builtin_prefetch(a.indices + k + Ahead);
+    }
     const std::size_t next = a.indptr[row + 1];
     a.y[row] = next - k < least_long_row ? product(a, k, next) : long_row(matrix, k, next);
     k = next;
   }
 }
 
+/// Prefetch distances, in entries.
+inline constexpr std::size_t x_ahead = 48;
+inline constexpr std::size_t matrix_ahead = 256;
+
 /// Where x comes from L2 or beyond, each misprediction costs that cache's latency. On uneven rows the plain
-/// loop, with its one branch for a row, beat both the vectors and prefetching.
+/// loop, with its one branch for a row, beat both the vectors and prefetching x. Once x outgrows L2, the
+/// hardware prefetchers no longer keep up with the matrix, so that is prefetched too.
 template <class T>
 void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index end) {
-  constexpr std::size_t ahead = 48;
   constexpr Index longest_unrolled = 9;
   constexpr Index rows_between_tests = 64;
   const std::size_t x_bytes = a.columns * sizeof(T);
@@ -153,13 +162,18 @@ void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index en
     }(std::make_integer_sequence<Index, longest_unrolled>{});
     const Index stop = row + std::min(end - row, rows_between_tests);
     const bool are_even = a.indptr[stop] - a.indptr[row] == std::int64_t{length} * (stop - row);
-    if (x_misses && x_bytes > context.last_cache_bytes / 2 &&
-        std::cmp_greater_equal(a.entries - a.indptr[stop], ahead)) {
-      multiply_any_rows(a, row, stop, [](const auto&... args) { return short_row<ahead>(args...); });
+    const bool prefetches = x_misses && x_bytes > context.core_cache_bytes &&
+                            std::cmp_greater_equal(a.entries - a.indptr[stop], matrix_ahead);
+    const auto multiply = [&](auto product) {
+      if (prefetches) return multiply_any_rows<matrix_ahead>(a, row, stop, product);
+      multiply_any_rows<0>(a, row, stop, product);
+    };
+    if (prefetches && x_bytes > context.last_cache_bytes / 2) {
+      multiply([](const auto&... args) { return short_row<x_ahead>(args...); });
     } else if (x_misses && !are_even) {
-      multiply_any_rows(a, row, stop, [](const auto&... args) { return row_by_scalars(args...); });
+      multiply([](const auto&... args) { return row_by_scalars(args...); });
     } else {
-      multiply_any_rows(a, row, stop, [](const auto&... args) { return short_row<0>(args...); });
+      multiply([](const auto&... args) { return short_row<0>(args...); });
     }
     row = stop;
   }

@@ -8,6 +8,15 @@
 
 namespace lanewarp::cpu::LANEWARP_ISA {
 
+/// A table that lies well within L1.
+inline constexpr std::size_t small_table_bytes = 4 * page_bytes;
+
+/// Then a copy for each thread costs less than the sort, on any number of threads.
+template <class T, class Key, class Terms>
+bool has_small_table(const Scatter<T, Key, Terms>& s) {
+  return s.size * sizeof(T) <= (s.size <= s.n ? small_table_bytes : page_bytes);
+}
+
 /// A copy must be cleared and merged, which the elements of its thread have to repay. And all of them must
 /// stay in the caches.
 template <class T, class Key, class Terms>
@@ -15,7 +24,7 @@ bool suits_copies(const Context& context, const Scatter<T, Key, Terms>& s) {
   const std::size_t bytes = s.size * sizeof(T);
   const bool is_cached =
       bytes <= context.core_cache_bytes || bytes * context.threads <= context.last_cache_bytes;
-  return context.threads == 1 || bytes <= page_bytes || (is_cached && s.size * context.threads <= 8 * s.n);
+  return context.threads == 1 || has_small_table(s) || (is_cached && s.size * context.threads <= 8 * s.n);
 }
 
 /// Copies cost less than the owners' barriers and tests if they lie within L1, or have many terms for each
@@ -23,7 +32,7 @@ bool suits_copies(const Context& context, const Scatter<T, Key, Terms>& s) {
 template <class T, class Key, class Terms>
 bool may_have_owners(const Context& context, const Scatter<T, Key, Terms>& s) {
   const bool copies_are_cheap = suits_copies(context, s) && 4 * s.size * context.threads <= s.n;
-  return context.threads > 1 && s.size * sizeof(T) > 4 * page_bytes && !copies_are_cheap;
+  return context.threads > 1 && s.size * sizeof(T) > small_table_bytes && !copies_are_cheap;
 }
 
 /// On one thread, sorting pays only if each line that misses the caches gets several terms.
@@ -52,9 +61,11 @@ bool is_worth_sorting(const Context& context, const Scatter<T, Key, Terms>& s) {
 /// Needs `scatter_scratch`.
 template <class T, class Key, class Terms>
 void scatter(const Context& context, const Scatter<T, Key, Terms>& s) {
-  if (context.threads == 1 && s.n < 64 * sample_cost) {  // too short for a sample, and so for any choice
-    clear_if_asked(s, {0, s.size});
-    return add_unrolled<1, 0, T>(s.keys, s.terms, {0, s.n}, {s.table});
+  const bool is_too_short_to_sample = s.n < 64 * sample_cost * context.threads;
+  if (is_too_short_to_sample && (context.threads == 1 || has_small_table(s))) {
+    return reduce_arrays(context, s, s.size, [&s](Range slice, T* table) {
+      add_unrolled<1, 0, T>(s.keys, s.terms, slice, {table});
+    });
   }
   if (may_have_owners(context, s)) {
     if (const OwnedScatter owned(context, s); owned.is_local())

@@ -110,6 +110,13 @@ TEST(CpuScatters, AreRightOnTablesPastTheCaches) {
                     Team::forked);
 }
 
+/// On so many threads a table of up to 16 KiB gets copies, and the next one is sorted.
+TEST(CpuScatters, AreRightOnShortInputsInALargeTeam) {
+  for (const std::size_t n : {2048, 4096, 4097})
+    expect_right_in(problem_of("scatter_add", Type::f32, n), cpu::context_for(machine().host, 9),
+                    Team::forked);
+}
+
 /// The sample sees only local keys. A third of the others stray to one owner, whose queues fill many times.
 TEST(CpuScatters, AreRightWhereTheSampleMisleads) {
   constexpr std::size_t n = 64'000;

@@ -6,6 +6,7 @@
 #include "benchmarks/output/build_info.hpp"
 #include "common/check.hpp"
 #include "common/host/team.hpp"
+#include "common/workloads/spmv.hpp"
 #include "cpu/dispatch.hpp"
 #include "cpu/workloads/gather/plan.hpp"
 #include "tests/cpp/support.hpp"
@@ -145,6 +146,29 @@ TEST(CpuSpmv, IsRightWithScatteredColumnsPastEachCache) {
                         Team::forked);
       }
     }
+  }
+}
+
+/// A masked tail also loads the next rows' entries, and must drop their products even if they are infinite.
+TEST(CpuSpmv, KeepsAnInfinityToItsRowWhereLengthsVary) {
+  std::vector<std::size_t> lengths(500);
+  for (std::size_t row = 0; row < lengths.size(); ++row) lengths[row] = row * 7 % 11;
+  for (const Type type : {Type::f32, Type::f64}) {
+    const Problem problem = problem_with_rows(type, lengths, 99);
+    expect_right(cpu_cases(problem, {1, 3}));
+    const HostArrays arrays(problem);
+    fill_inputs(problem, Data::timed, 3, arrays.arguments());
+    FloatTypes::with(type, [&]<class T>(T) {
+      T* values = arrays.arguments().array<T>("matrix");
+      const Spmv<T> a(arrays.arguments());
+      for (Index row = 0; row < a.rows; ++row)
+        std::fill_n(values + a.indptr[row], lengths[row], row % 2 == 0 ? T{INFINITY} : T{1});
+      for (const std::string& variant : simd_variants()) {
+        run_on_cpu(problem, variant, arrays.arguments());
+        for (Index row = 0; row < a.rows; ++row)
+          ASSERT_EQ(std::isfinite(a.y[row]), row % 2 == 1 || lengths[row] == 0) << variant << " " << row;
+      }
+    });
   }
 }
 

@@ -1,103 +1,11 @@
-// The tuned product of some rows with x, on one thread.
-//
-// An entry takes three loads, for its value, its column and x, and the load ports are the bound. So values
-// are loaded as vectors and columns in pairs. Rows are mostly short, so the vectors are too: building one of
-// 256 bits from single loads costs more than it saves.
+// The tuned product of some rows with x, on one thread. The rows' lengths and columns choose the loop.
 #pragma once
 
 #include <utility>
 
-#include "common/workloads/spmv.hpp"
-#include "cpu/workloads/gather/loads.hpp"
+#include "cpu/workloads/spmv/row.hpp"
 
 namespace lanewarp::cpu::LANEWARP_ISA {
-
-#if XSIMD_WITH_SSE2
-using ShortArch = std::conditional_t<XSIMD_WITH_SSE4_1 != 0, xsimd::sse4_1, xsimd::sse2>;
-#else
-using ShortArch = xsimd::default_arch;
-#endif
-
-/// 128 bits.
-template <class T>
-using ShortBatch = xsimd::batch<T, ShortArch>;
-
-template <class T>
-T row_by_scalars(const Spmv<T>& a, std::size_t k, std::size_t end) {
-  T sum = 0;
-  for (; k < end; ++k) sum += a.values[k] * a.x[a.indices[k]];
-  return sum;
-}
-
-/// Of the four entries from k on.
-template <class T>
-[[gnu::always_inline]] inline ShortBatch<T> four_products(const Spmv<T>& a, std::size_t k) {
-  const auto products = [&](std::size_t at) __attribute__((always_inline)) {
-    return ShortBatch<T>::load_unaligned(a.values + at) * gather_by_loads<T, ShortArch>(a.x, a.indices + at);
-  };
-  if constexpr (ShortBatch<T>::size == 4) {
-    return products(k);
-  } else {
-    return products(k) + products(k + 2);
-  }
-}
-
-template <class T>
-[[gnu::always_inline]] inline T product_at(const Spmv<T>& a, std::size_t k) {
-  return a.values[k] * a.x[a.indices[k]];
-}
-
-/// The lines of x are prefetched so many entries `Ahead`, if any. Then a mispredicted end of a row does not
-/// leave the memory idle.
-template <std::size_t Ahead, class T>
-[[gnu::always_inline]] inline T short_row(const Spmv<T>& a, std::size_t k, std::size_t end) {
-  const auto prefetch = [&](std::size_t at) __attribute__((always_inline)) {
-    if constexpr (Ahead > 0) __builtin_prefetch(a.x + a.indices[at + Ahead]);
-  };
-  T sum = 0;
-  if (k + 4 <= end) {
-    ShortBatch<T> sums(T{0});
-#pragma GCC unroll 1
-    do {
-      for (std::size_t at = k; at < k + 4; ++at) prefetch(at);
-      sums += four_products(a, k);
-      k += 4;
-    } while (k + 4 <= end);
-    sum = xsimd::reduce_add(sums);
-  }
-#pragma GCC unroll 3
-  for (int left = 3; left > 0 && k < end; --left, ++k) {
-    prefetch(k);
-    sum += product_at(a, k);
-  }
-  return sum;
-}
-
-inline constexpr std::size_t least_long_row = 128;
-
-/// In full vectors, and in blocks whose sums meet in a double. How x is loaded changes no bit of it.
-template <Loads How, class T>
-T long_row_by(const Spmv<T>& a, std::size_t k, std::size_t end) {
-  constexpr std::size_t block = 1024;
-  constexpr std::size_t step = 2 * lanes<T>;
-  const auto products = [&](std::size_t at) {
-    return load(a.values + at) * gather_with<How>(a.x, a.indices + at);
-  };
-  double total = 0;
-  while (k + step <= end) {
-    Batch<T> sums(T{0});
-    for (const std::size_t stop = std::min(end, k + block); k + step <= stop; k += step)
-      sums += products(k) + products(k + lanes<T>);
-    total += xsimd::reduce_add(sums);
-  }
-  return static_cast<T>(total + short_row<0>(a, k, end));
-}
-
-template <class T>
-[[gnu::noinline]] T long_row(const Spmv<T>& a, std::size_t k, std::size_t end) {
-  return faster_from_l2<T>() == Loads::plain ? long_row_by<Loads::plain>(a, k, end)
-                                             : long_row_by<Loads::gather_instructions>(a, k, end);
-}
 
 /// Rows of one length are common, and come in runs. So many at a time are tested for it.
 inline constexpr Index rows_together = 8;
@@ -122,6 +30,15 @@ template <Index Length, class T>
     }
   }
   return row;
+}
+
+/// Whether most of the next few rows differ in length from the row before.
+inline bool lengths_vary(const Index* indptr) {
+  int changes = 0;
+#pragma omp simd reduction(+ : changes)
+  for (Index r = 0; r < rows_together; ++r)
+    changes += indptr[r + 1] - indptr[r] != indptr[r + 2] - indptr[r + 1] ? 1 : 0;
+  return 4 * changes >= 3 * rows_together;
 }
 
 /// Each row prefetches the matrix so many entries `Ahead`, if any.
@@ -156,14 +73,17 @@ void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index en
       misses_l1<T>(context, a.indices,
                    {static_cast<std::size_t>(a.indptr[row]), static_cast<std::size_t>(a.indptr[end])});
   while (row < end) {
+    const Index first = row;
     const Index length = a.indptr[row + 1] - a.indptr[row];
     [&]<Index... Less>(std::integer_sequence<Index, Less...>) {
       ((length == Less + 1 ? void(row = multiply_even_rows<Less + 1>(a, row, end)) : void()), ...);
     }(std::make_integer_sequence<Index, longest_unrolled>{});
-    const Index stop = row + std::min(end - row, rows_between_tests);
+    // A run of even rows mostly goes on after a few odd ones, as at the edge of a grid.
+    const Index stop = row + std::min(end - row, row > first ? rows_together : rows_between_tests);
+    const Index entries_after = a.entries - a.indptr[stop];
     const bool are_even = a.indptr[stop] - a.indptr[row] == std::int64_t{length} * (stop - row);
-    const bool prefetches = x_misses && x_bytes > context.core_cache_bytes &&
-                            std::cmp_greater_equal(a.entries - a.indptr[stop], matrix_ahead);
+    const bool prefetches =
+        x_misses && x_bytes > context.core_cache_bytes && std::cmp_greater_equal(entries_after, matrix_ahead);
     const auto multiply = [&](auto product) {
       if (prefetches) return multiply_any_rows<matrix_ahead>(a, row, stop, product);
       multiply_any_rows<0>(a, row, stop, product);
@@ -172,6 +92,8 @@ void multiply_rows(const Spmv<T>& a, const Context& context, Index row, Index en
       multiply([](const auto&... args) { return short_row<x_ahead>(args...); });
     } else if (x_misses && !are_even) {
       multiply([](const auto&... args) { return row_by_scalars(args...); });
+    } else if (stop - row > rows_together && entries_after >= 4 && lengths_vary(a.indptr + row)) {
+      multiply([](const auto&... args) { return masked_row(args...); });
     } else {
       multiply([](const auto&... args) { return short_row<0>(args...); });
     }

@@ -41,13 +41,14 @@ inline bool lengths_vary(const Index* indptr) {
   return 4 * changes >= 3 * rows_together;
 }
 
-/// Each row prefetches the matrix so many entries `Ahead`, if any.
+/// Each row prefetches a line of indices so many entries `Ahead`, if any, and all the lines of their values.
 template <std::size_t Ahead, class T, class ShortRow>
 [[gnu::noinline]] void multiply_any_rows(const Spmv<T>& matrix, Index row, Index end, ShortRow product) {
   const Spmv<T> a = matrix;
   for (std::size_t k = a.indptr[row]; row < end; ++row) {
     if constexpr (Ahead > 0) {
-      __builtin_prefetch(a.values + k + Ahead);
+      for (std::size_t back = 0; back < per_line<Index>; back += per_line<T>)
+        __builtin_prefetch(a.values + k + Ahead - back);
       __builtin_prefetch(a.indices + k + Ahead);
     }
     const std::size_t next = a.indptr[row + 1];

@@ -136,6 +136,16 @@ TEST(CpuGather, UsesTheInstructionOnlyWhereItIsFast) {
   EXPECT_EQ(cpu::choose_loads(3.0, 3.0), Loads::plain);
 }
 
+TEST(CpuGather, TimesItsLoadsOnIndicesWithoutAStride) {
+  constexpr Index table_size = 24576;
+  const std::vector<Index> indices = cpu::indices_to_time(table_size);
+  std::set<Index> strides;
+  for (std::size_t i = 1; i < indices.size(); ++i) strides.insert(indices[i] - indices[i - 1]);
+  EXPECT_GT(strides.size(), indices.size() / 2);
+  EXPECT_GE(std::ranges::min(indices), 0);
+  EXPECT_LT(std::ranges::max(indices), table_size);
+}
+
 /// With x past L2 the matrix is prefetched, and with x past the last cache so is x.
 TEST(CpuSpmv, IsRightWithScatteredColumnsPastEachCache) {
   for (const char* structure : {"uniform", "power-law"}) {

@@ -1,6 +1,6 @@
 // Gather instructions or plain loads: which is faster depends on the machine, and on whether the loads hit
 // L1. AMD's cores decode the instruction to microcode, and on Intel's a microcode update against Downfall
-// slows it severalfold. Yet on Zen 5 it beats plain loads from L2 and L3.
+// slows it severalfold. From L2 and beyond the two come closer.
 #pragma once
 
 #include <algorithm>
@@ -37,15 +37,13 @@ template <Loads Kind, class T>
   return std::ranges::min(seconds);
 }
 
-/// The instruction's time over that of plain loads, on scattered indices.
+/// The instruction's time over that of plain loads, on random indices.
 template <class T>
 [[gnu::noinline]] double time_loads(std::size_t table_bytes) {
   if constexpr (XSIMD_WITH_AVX2 == 0 || sizeof(T) < sizeof(Index))
     return std::numeric_limits<double>::infinity();
   const std::vector<T> table(table_bytes / sizeof(T));
-  std::vector<Index> indices(4096);
-  for (std::size_t i = 0; i < indices.size(); ++i)
-    indices[i] = static_cast<Index>((i * 2654435761U >> 7U) % table.size());
+  const std::vector<Index> indices = indices_to_time(table.size());
   std::array<double, 5> ratios{};
   for (double& ratio : ratios) {
     ratio = seconds_to_gather<Loads::gather_instructions>(table, indices) /

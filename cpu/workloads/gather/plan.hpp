@@ -2,10 +2,24 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
+
+#include "common/random.hpp"
+#include "common/types.hpp"
 
 namespace lanewarp::cpu {
 
 enum class Loads : std::uint8_t { gather_instructions, plain };
+
+/// The indices on which the two are timed. They must be random: on a constant stride Zen 5's instruction wins
+/// from L2, where it otherwise loses.
+inline std::vector<Index> indices_to_time(std::size_t table_size) {
+  constexpr Random random(0, "indices");
+  std::vector<Index> indices(4096);
+  for (std::size_t i = 0; i < indices.size(); ++i)
+    indices[i] = static_cast<Index>(random.below(i, table_size));
+  return indices;
+}
 
 /// From the instruction's time over that of plain loads, in L1 and on the table in question. A tie in L1 goes
 /// to the instruction. One that loses there must win clearly elsewhere: on Zen 3 it ties in L2, whose

@@ -49,6 +49,9 @@ bool may_have_owners(const Context& context, const Scatter<T, Key, Terms>& s) {
   return context.threads > 1 && s.size * sizeof(T) > small_table_bytes && !copies_are_cheap;
 }
 
+/// With fewer keys, filtering is faster than the owners' barriers, even where the keys are local.
+inline std::size_t least_owned_keys(const Context& context) { return 8192UL * std::max(context.threads, 4); }
+
 /// On one thread, sorting pays only if each line that misses the caches gets several terms.
 template <class T, class Key, class Terms>
 bool may_sort_alone(const Context& context, const Scatter<T, Key, Terms>& s) {
@@ -75,7 +78,12 @@ bool is_worth_sorting(const Context& context, const Scatter<T, Key, Terms>& s) {
 /// Needs `scatter_scratch`.
 template <class T, class Key, class Terms>
 void scatter(const Context& context, const Scatter<T, Key, Terms>& s) {
-  if (suits_filtering(context, s)) return scatter_by_filtering(context, s);
+  const bool filters = suits_filtering(context, s);
+  if (may_have_owners(context, s) && (!filters || s.n >= least_owned_keys(context))) {
+    if (const OwnedScatter owned(context, s); owned.is_local())
+      return in_team(context, [owned](team::Member& me) { owned.run(me); });
+  }
+  if (filters) return scatter_by_filtering(context, s);
   const bool is_too_short_to_sample = s.n < 64 * sample_cost * context.threads;
   if (is_too_short_to_sample && (context.threads == 1 || has_small_table(s))) {
     const auto add_slice = [early = context.loads_keys_early, keys = s.keys, terms = s.terms](Range slice,
@@ -83,10 +91,6 @@ void scatter(const Context& context, const Scatter<T, Key, Terms>& s) {
       add_unrolled<1, 0, T>(early, keys, terms, slice, {table});
     };
     return reduce_arrays(context, s, s.size, add_slice);
-  }
-  if (may_have_owners(context, s)) {
-    if (const OwnedScatter owned(context, s); owned.is_local())
-      return in_team(context, [owned](team::Member& me) { owned.run(me); });
   }
   if (!is_worth_sorting(context, s)) return scatter_into_copies(context, s);
   alone_or_in_team(context, [sliced = SlicedScatter(context, s)](auto& me) { sliced.run(me); });

@@ -131,9 +131,9 @@ TEST(CpuScatters, AreRightOnTablesPastTheCaches) {
 /// Nine threads filter all of these. Three take copies, by a shorter path up to 16 KiB.
 TEST(CpuScatters, AreRightRoundTheLargestSmallTable) {
   for (const int threads : {3, 9}) {
-    for (const std::size_t n : {2048, 4096, 4097})
-      expect_right_in(problem_of("scatter_add", Type::f32, n), cpu::context_for(machine().host, threads),
-                      Team::forked);
+    for (const std::size_t size : {2048, 4096, 4097})
+      expect_right_in(problem_of("scatter_add", Type::f32, 2 * size, {{"table-size", std::to_string(size)}}),
+                      cpu::context_for(machine().host, threads), Team::forked);
   }
 }
 
@@ -155,19 +155,20 @@ TEST(CpuScatters, AreRightOnShortInputsInATeam) {
 
 /// Merged copies would round otherwise.
 TEST(CpuScatters, AddShortInputsInThePlainLoopsOrder) {
-  constexpr std::size_t size = 1000;
-  const Problem problem =
-      problem_of("scatter_add", Type::f32, 2 * size, {{"table-size", std::to_string(size)}});
-  const auto table_after = [&](const std::string& variant, int threads) {
-    const HostArrays arrays(problem);
-    fill_inputs(problem, Data::timed, 3, arrays.arguments());
-    run_on_cpu(problem, variant, arrays.arguments(), threads);
-    const float* table = arrays.arguments().array<float>("table");
-    return std::vector(table, table + size);
-  };
-  const std::vector<float> in_order = table_after("scalar", 1);
-  EXPECT_NE(table_after("scalar", 9), in_order);
-  for (const std::string& variant : simd_variants()) EXPECT_EQ(table_after(variant, 9), in_order) << variant;
+  for (const auto& [n, size, team] : {std::tuple(2000, 1000, 9), {20'000, 20'000, 2}}) {
+    const Problem problem = problem_of("scatter_add", Type::f32, n, {{"table-size", std::to_string(size)}});
+    const auto table_after = [&](const std::string& variant, int threads) {
+      const HostArrays arrays(problem);
+      fill_inputs(problem, Data::timed, 3, arrays.arguments());
+      run_on_cpu(problem, variant, arrays.arguments(), threads);
+      const float* table = arrays.arguments().array<float>("table");
+      return std::vector(table, table + size);
+    };
+    const std::vector<float> in_order = table_after("scalar", 1);
+    EXPECT_NE(table_after("scalar", team), in_order) << n;
+    for (const std::string& variant : simd_variants())
+      EXPECT_EQ(table_after(variant, team), in_order) << variant << ", " << n;
+  }
 }
 
 /// The sample sees only local keys. A third of the others stray to one owner, whose queues fill many times.

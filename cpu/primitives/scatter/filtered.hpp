@@ -25,11 +25,15 @@ bool is_spread_evenly(const Scatter<T, Key, Terms>& s) {
   return true;
 }
 
-/// A thread cannot share the reading of the keys. That takes longer than a sort from a few thousand vectors
-/// on, and longer than merging copies of a table that is small for the team.
+/// A thread cannot share the reading of the keys. That takes longer than a sort once they outgrow its own
+/// cache, and sooner in a large team. It also takes longer than merging copies of a table that is small for
+/// the team. Where there are terms to load, even two threads gain up to one for each entry.
 template <class T, class Key, class Terms>
 bool is_short_enough_to_filter(const Context& context, const Scatter<T, Key, Terms>& s) {
-  return context.threads > 1 && s.n > 0 && s.n <= 4096 * lanes<Key> && 4 * s.n <= s.size * context.threads;
+  constexpr std::size_t most_vectors = 1 << 18;  // that all threads read together
+  const int team = std::is_pointer_v<Terms> ? std::max(context.threads, 4) : context.threads;
+  return context.threads > 1 && s.n > 0 && s.n * sizeof(Key) <= context.core_cache_bytes &&
+         s.n * context.threads <= most_vectors * lanes<Key> && 4 * s.n <= s.size * team;
 }
 
 template <class T, class Key, class Terms>

@@ -42,8 +42,8 @@ using Partials = std::array<Partial<T>, team::max_threads>;
 
 /// Each thread's part of the scratch has pages of its own, where no other core's prefetcher reaches.
 template <class T>
-T* scratch_of(const Context& context, int thread, std::size_t count) {
-  return static_cast<T*>(context.scratch) + (thread * round_up(count, page_bytes / sizeof(T)));
+T* scratch_of(void* scratch, int thread, std::size_t count) {
+  return static_cast<T*>(scratch) + (thread * round_up(count, page_bytes / sizeof(T)));
 }
 
 template <class T>

@@ -123,7 +123,7 @@ void tuned_compact(const Compact<T>& a, const Context& context) {
   }
   const std::size_t length = buffer_length<T>(context);
   alone_or_in_team(context, [&a, &context, from_dram, length](auto& me) {
-    T* buffer = scratch_of<T>(context, me.thread(), length);
+    T* buffer = scratch_of<T>(context.scratch, me.thread(), length);
     std::size_t total = 0;
     for (std::size_t begin = 0; begin < a.n; begin += length * me.threads()) {
       const Range slice =

@@ -93,7 +93,7 @@ template <class T, class Key, class Terms>
 void scatter_into_copies(const Context& context, const Scatter<T, Key, Terms>& s) {
   const std::size_t stride = copies_stride<T>(context, s.size);
   reduce_arrays(context, s, stride, [&context, s, stride](Range slice, T* table) {
-    T* own = table == s.table ? scratch_of<T>(context, 0, stride) : table;
+    T* own = table == s.table ? scratch_of<T>(context.scratch, 0, stride) : table;
     add_alone(context, s, slice, table,
               has_room_to_interleave<T>(context, s.size) ? own + copy_stride<T>(s.size) : nullptr);
   });

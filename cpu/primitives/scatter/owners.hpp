@@ -61,7 +61,7 @@ class OwnedScatter {
 
   /// Its first place holds its length.
   Update* queue(std::size_t from, std::size_t to) const {
-    Update* all = scratch_of<Update>(context_, static_cast<int>(from), queues_length());
+    Update* all = scratch_of<Update>(context_.scratch, static_cast<int>(from), queues_length());
     return are_neighbours(from, to) ? all + (to < from ? 0 : long_queue_)
                                     : all + (2 * long_queue_) + (to * short_queue_);
   }

@@ -14,9 +14,22 @@ void clear_if_asked(const Scatter<T, Key, Terms>& s, Range part) {
   if (s.clears) std::fill(s.table + part.begin, s.table + part.end, T{0});
 }
 
+/// Adds one share of the copies of all threads but the first into the table.
+template <class T>
+void merge_copies(T* table, Range share, void* scratch, std::size_t stride, int threads) {
+  for (std::size_t begin = share.begin; begin < share.end; begin += page_bytes) {
+    const std::size_t end = std::min(share.end, begin + page_bytes);
+    for (int other = 1; other < threads; ++other) {
+      const T* copy = scratch_of<T>(scratch, other, stride);
+#pragma omp simd if (vectorised)
+      for (std::size_t k = begin; k < end; ++k) table[k] = add(table[k], copy[k]);
+    }
+  }
+}
+
 /// Calls `add_slice(slice, into)` in each thread. The first adds into the table and the others into copies of
 /// their own, which all then merge in the threads' order. OpenMP's runtime would merge them one at a time,
-/// under a lock. Thread t's copy is at `scratch_of(t, stride)`.
+/// under a lock. Thread t's copy is at `scratch_of(scratch, t, stride)`.
 template <class T, class Key, class Terms, class AddSlice>
 void reduce_arrays(const Context& context, const Scatter<T, Key, Terms>& s, std::size_t stride,
                    AddSlice add_slice) {
@@ -24,22 +37,16 @@ void reduce_arrays(const Context& context, const Scatter<T, Key, Terms>& s, std:
     clear_if_asked(s, {0, s.size});
     return add_slice(Range{0, s.n}, s.table);
   }
-  in_team(context, [&context, s, stride, add_slice](team::Member& me) {
-    T* mine = me.thread() == 0 ? s.table : scratch_of<T>(context, me.thread(), stride);
-    if (s.clears || me.thread() != 0) std::fill_n(mine, s.size, T{0});
-    add_slice(slice_of({0, s.n}, me), mine);
+  // After a fork, each thread fetches this from the caller's cache, so it holds no more than it must.
+  alignas(line_bytes) const auto in_each = [table = s.table, n = s.n, size = s.size, clears = s.clears,
+                                            scratch = context.scratch, stride, add_slice](team::Member& me) {
+    T* mine = me.thread() == 0 ? table : scratch_of<T>(scratch, me.thread(), stride);
+    if (clears || me.thread() != 0) std::fill_n(mine, size, T{0});
+    add_slice(slice_of({0, n}, me), mine);
     me.barrier();
-    const Range share = slice_of({0, s.size}, me);
-    T* table = s.table;
-    for (std::size_t begin = share.begin; begin < share.end; begin += page_bytes) {
-      const std::size_t end = std::min(share.end, begin + page_bytes);
-      for (int other = 1; other < me.threads(); ++other) {
-        const T* copy = scratch_of<T>(context, other, stride);
-#pragma omp simd if (vectorised)
-        for (std::size_t k = begin; k < end; ++k) table[k] = add(table[k], copy[k]);
-      }
-    }
-  });
+    merge_copies(table, slice_of({0, size}, me), scratch, stride, me.threads());
+  };
+  in_team(context, in_each);
 }
 
 /// A term on its way to the thread that adds it.
